@@ -1,0 +1,53 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check
+LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+
+.DEFAULT_GOAL := help
+.PHONY: help demo test check manifests lab lab-up lab-shell lab-down lock
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+demo: .venv/runtime ## Turn a red build green, against the bundled Jenkins stand-in
+	@$(BIN)/ariadne demo
+
+test: .venv/dev ## Run the tests that need no root and no services
+	$(BIN)/pytest -q -n 2
+
+check: .venv/dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+manifests: .venv/dev ## Write the generated manifests and the policy's schema
+	$(BIN)/hera generate yaml workflows --to manifests/base/generated
+	$(BIN)/python -m workflows.render manifests
+
+lab: .venv/dev ## Run the tests on real Kubernetes, Argo, OpenSearch and Hermes (as root)
+	$(BIN)/python -m lab test $(ARGS)
+
+lab-up: .venv/dev ## Start the lab and leave it running
+	$(BIN)/python -m lab up
+
+lab-shell: .venv/dev ## Open a shell inside the running lab
+	$(BIN)/python -m lab shell
+
+lab-down: .venv/dev ## Stop the lab
+	$(BIN)/python -m lab down
+
+lock: .venv/runtime ## Bring the lock files in line with pyproject.toml
+	$(PIP) uv
+	$(LOCK) --generate-hashes -o requirements/runtime.lock
+	$(LOCK) --extra dev -c requirements/runtime.lock -o requirements/dev.lock
+
+.venv/runtime: pyproject.toml requirements/runtime.lock
+	$(PYTHON) -m venv .venv
+	$(PIP) --no-compile --no-deps --require-hashes -r requirements/runtime.lock
+	$(PIP) --no-deps -e .
+	@touch $@
+
+.venv/dev: .venv/runtime requirements/dev.lock
+	$(PIP) --no-compile --no-deps -r requirements/dev.lock
+	@touch $@

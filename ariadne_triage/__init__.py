@@ -1,0 +1,1 @@
+"""Automated triage and safe repair of failed Jenkins builds."""

@@ -1,0 +1,3 @@
+from ariadne_triage.console.cli import main
+
+main()

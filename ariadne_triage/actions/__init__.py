@@ -1,0 +1,1 @@
+"""Changing things: claims and caps, the three kinds of repair, and the rebuild."""

@@ -1,0 +1,108 @@
+"""The HTTP habits that Jenkins' and Hermes' clients share: timeouts, size limits, no redirects, one-line errors."""
+
+import ssl
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import httpx
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ariadne_triage.errors import (
+    AriadneError,
+    BadReplyError,
+    ConflictError,
+    NotFoundError,
+    RefusedError,
+    TemporaryError,
+    first_problem,
+)
+
+TIMEOUT = httpx.Timeout(20, connect=5)
+MAX_REPLY_BYTES = 16 * 1024 * 1024
+MAX_REPLY_SECONDS = 60
+
+
+class Reply(BaseModel):
+    """The part of a service's answer that we use. Services add fields freely, so others are ignored."""
+
+    model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
+
+
+R = TypeVar("R", bound=Reply)
+
+
+def error_for(status: int, message: str) -> AriadneError:
+    if status == httpx.codes.NOT_FOUND:
+        return NotFoundError(message)
+    if status == httpx.codes.CONFLICT:
+        return ConflictError(message)
+    if status in (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS) or httpx.codes.is_server_error(status):
+        return TemporaryError(message)
+    return RefusedError(message)
+
+
+class Service:
+    def __init__(self, name: str, url: str, *, headers: Mapping[str, str], check_url: str, check_access: str) -> None:
+        self.url = url
+        self._name, self._check_url, self._check_access = name, check_url, check_access
+        self._client = httpx.Client(
+            headers=headers,
+            timeout=TIMEOUT,
+            follow_redirects=False,  # A redirect could take our credentials to another host.
+            verify=_trust(url),
+            trust_env=httpx.URL(url).host not in ("127.0.0.1", "::1", "localhost"),  # No proxy can reach these.
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextmanager
+    def stream(self, method: str, path: str, *, accept: tuple[int, ...] = (), **sent: Any) -> Iterator[httpx.Response]:
+        try:
+            with self._client.stream(method, f"{self.url}/{path}", **sent) as response:
+                if not (response.is_success or response.status_code in accept):
+                    raise self._status_error(response, path)
+                yield response
+        except httpx.HTTPError as error:
+            cause = str(error) or type(error).__name__
+            raise TemporaryError(f"cannot reach {self._name} at {self.url} ({cause}); {self._check_url}") from error
+
+    def read(self, method: str, path: str, *, limit: int = MAX_REPLY_BYTES, **sent: Any) -> bytes:
+        body, deadline = bytearray(), time.monotonic() + MAX_REPLY_SECONDS
+        with self.stream(method, path, **sent) as response:
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > limit:
+                    raise BadReplyError(f"{self._name}'s reply to /{path} is over {limit} bytes")
+                if time.monotonic() > deadline:
+                    raise TemporaryError(f"{self._name}'s reply to /{path} took over {MAX_REPLY_SECONDS} s")
+        return bytes(body)
+
+    def parse(self, shape: type[R], method: str, path: str, **sent: Any) -> R:
+        try:
+            return shape.model_validate_json(self.read(method, path, **sent))
+        except ValidationError as error:
+            message = f"{self.url}/{path} did not answer as {self._name} does ({first_problem(error)})"
+            raise BadReplyError(f"{message}; {self._check_url}") from error
+
+    def _status_error(self, response: httpx.Response, path: str) -> AriadneError:
+        status = response.status_code
+        message = f"{self._name} answered {status} {httpx.codes.get_reason_phrase(status)} to {self.url}/{path}"
+        if status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+            message += f"; {self._check_access}"
+        elif response.is_redirect:
+            message += f"; redirects are not followed, so {self._check_url}"
+        return error_for(status, message)
+
+
+def _trust(url: str) -> ssl.SSLContext:
+    """Loading the certificate authorities costs tens of milliseconds, and plain HTTP needs none."""
+    return _system_trust() if url.startswith("https:") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+@cache
+def _system_trust() -> ssl.SSLContext:
+    return httpx.create_ssl_context()

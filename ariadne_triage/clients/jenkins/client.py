@@ -1,0 +1,96 @@
+"""Reading jobs and builds, and starting builds. stages.py reads what the optional Pipeline plugins add."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+from typing import Self
+
+import httpx
+
+from ariadne_triage.clients.http import Service
+from ariadne_triage.clients.jenkins.replies import (
+    BUILD_TREE,
+    JOB_TREE,
+    QUEUE_TREE,
+    TESTS_TREE,
+    Build,
+    Job,
+    Queue,
+    QueueItem,
+    Report,
+)
+from ariadne_triage.clients.jenkins.urls import build_path, is_url_of, job_path
+from ariadne_triage.config.settings import Settings
+from ariadne_triage.errors import InputError, NotFoundError, RefusedError
+from ariadne_triage.model.identity import BuildRef
+
+
+class Jenkins:
+    def __init__(self, url: str, user: str | None = None, token: str | None = None) -> None:
+        self.user = user
+        basic = base64.b64encode(f"{user}:{token}".encode()).decode()
+        self.service = Service(
+            "Jenkins",
+            url,
+            headers={"Authorization": f"Basic {basic}"} if user and token else {},
+            check_url="check the address, and that Jenkins is up",
+            check_access="check JENKINS_BASE_URL, JENKINS_USER, JENKINS_API_TOKEN and that user's permissions",
+        )
+
+    @classmethod
+    def configured(cls, settings: Settings) -> Self:
+        if not settings.jenkins_base_url:
+            raise InputError("JENKINS_BASE_URL is not set: set it to the address of your Jenkins")
+        if bool(settings.jenkins_user) != bool(settings.jenkins_api_token):
+            raise InputError("set both JENKINS_USER and JENKINS_API_TOKEN, or neither")
+        token = settings.jenkins_api_token.get_secret_value() if settings.jenkins_api_token else None
+        return cls(settings.jenkins_base_url, settings.jenkins_user, token)
+
+    def close(self) -> None:
+        self.service.close()
+
+    def url_of(self, ref: BuildRef) -> str:
+        return f"{self.service.url}/{build_path(ref)}/"
+
+    def job(self, name: str) -> Job:
+        return self.service.parse(Job, "GET", f"{job_path(name)}/api/json", params={"tree": JOB_TREE})
+
+    def build(self, ref: BuildRef) -> Build:
+        return self.service.parse(Build, "GET", f"{build_path(ref)}/api/json", params={"tree": BUILD_TREE})
+
+    def text(self, ref: BuildRef, path: str = "consoleText") -> Iterator[bytes]:
+        with self.service.stream("GET", f"{build_path(ref)}/{path}") as response:
+            yield from response.iter_bytes()
+
+    def test_report(self, ref: BuildRef) -> Report | None:
+        path = f"{build_path(ref)}/testReport/api/json"
+        try:
+            return self.service.parse(Report, "GET", path, params={"tree": TESTS_TREE})
+        except NotFoundError:
+            return None
+
+    def queue_item(self, queue_id: int) -> QueueItem | None:
+        """None once Jenkins has forgotten the item: after a restart, or five minutes after it left the queue."""
+        try:
+            return self.service.parse(QueueItem, "GET", f"queue/item/{queue_id}/api/json")
+        except NotFoundError:
+            return None
+
+    def queued(self, job: str) -> list[QueueItem]:
+        items = self.service.parse(Queue, "GET", "queue/api/json", params={"tree": QUEUE_TREE}).items
+        return [item for item in items if is_url_of(job, item.task_url or "")]
+
+    def start(self, job: Job, parameters: Mapping[str, str]) -> int | None:
+        """Ask for a build of the branch's tip, and return its queue id. Sent twice, this can build twice."""
+        path = f"{job_path(job.full_name)}/{'buildWithParameters' if job.parameter_names else 'build'}"
+        accept = (httpx.codes.FOUND, httpx.codes.SEE_OTHER)  # 303 means an equal request was already queued.
+        with self.service.stream("POST", path, params={"delay": "0sec"}, data=parameters, accept=accept) as response:
+            if item := re.search(r"/queue/item/([0-9]{1,18})/?$", response.headers.get("Location", "")):
+                return int(item[1])
+            if response.status_code == httpx.codes.FOUND:
+                raise RefusedError(f"Jenkins queued no build of {job.full_name}; a plugin's queue handler refused it")
+            return None
+
+    def replay(self, ref: BuildRef) -> None:
+        """Ask for the same script, parameters and, in a multibranch job, revision. Jenkins gives no queue id."""
+        self.service.read("POST", f"{build_path(ref)}/replay/rebuild", accept=(httpx.codes.FOUND,))

@@ -1,0 +1,43 @@
+"""Reading the policy file. model/policy.py says what it may hold."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from ariadne_triage.errors import InputError, first_problem
+from ariadne_triage.model.policy import Policy
+
+
+class _Loader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, so what a reviewer read in the first would not apply."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} is given twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def load_policy(path: Path) -> Policy:
+    try:
+        document = yaml.load(path.read_bytes(), _Loader)
+        return Policy.model_validate({} if document is None else document)
+    except OSError as error:
+        raise InputError(f"cannot read the policy {path}: {error.strerror}; check ARIADNE_POLICY") from error
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = "; put a pattern that starts with * or ! in quotes" if _looks_like_bare_glob(error) else ""
+        raise InputError(f"the policy {path}{line} is not valid YAML: {error.problem}{hint}") from error
+    except ValidationError as error:
+        raise InputError(f"the policy {path} is wrong at {first_problem(error)}") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"the policy {path} is not valid YAML: {str(error).splitlines()[0]}") from error
+
+
+def _looks_like_bare_glob(error: yaml.MarkedYAMLError) -> bool:
+    return any(word in f"{error.context} {error.problem}" for word in ("alias", "tag"))

@@ -1,0 +1,70 @@
+"""Endpoints, credentials and paths, from the environment."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Self
+
+import httpx
+from pydantic import AfterValidator, ConfigDict, SecretStr, ValidationError
+
+from ariadne_triage.config.policy import load_policy
+from ariadne_triage.errors import InputError, first_problem
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.record import Record
+
+
+def base_url(text: str) -> str:
+    """One spelling for each address, so that two can be compared."""
+    try:
+        url = httpx.URL(text)
+        host = url.raw_host.decode().encode("idna")
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise ValueError("not a valid URL") from error
+    if url.scheme not in ("http", "https") or not host or url.query or url.fragment or (url.port or 0) > 65535:
+        raise ValueError("write it as https://HOST[:PORT][/PATH]")
+    if url.userinfo:
+        raise ValueError("take the credentials out of the URL")
+    return str(url).rstrip("/")
+
+
+def _header_safe(secret: SecretStr) -> SecretStr:
+    value = secret.get_secret_value()
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError("holds a character that no token has")
+    return secret
+
+
+BaseUrl = Annotated[str, AfterValidator(base_url)]
+Token = Annotated[SecretStr, AfterValidator(_header_safe)]
+
+
+class Settings(Record):
+    model_config = ConfigDict(alias_generator=str.upper)
+
+    jenkins_base_url: BaseUrl | None = None
+    jenkins_user: str | None = None
+    jenkins_api_token: Token | None = None
+    opensearch_url: BaseUrl | None = None
+    hermes_api_url: BaseUrl | None = None
+    hermes_api_key: Token | None = None
+    ariadne_home: Path = Path("~/.local/state/ariadne")
+    ariadne_policy: Path | None = None
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        names = map(str.upper, cls.model_fields)
+        try:
+            return cls.model_validate({name: value for name in names if (value := environment.get(name, "").strip())})
+        except ValidationError as error:
+            raise InputError(first_problem(error)) from error
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        return tuple(value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
+
+    @property
+    def database(self) -> Path:
+        return self.ariadne_home.expanduser() / "ariadne.sqlite3"
+
+    def policy(self) -> Policy:
+        return load_policy(self.ariadne_policy.expanduser()) if self.ariadne_policy else Policy()

@@ -1,0 +1,68 @@
+"""The commands and their flags. Each imports its work when it runs, so that `--help` is quick."""
+
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from ariadne_triage.demo.names import ScenarioName
+
+app = typer.Typer(
+    help="Triage failed Jenkins builds, and repair those that the policy knows.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+@app.command()
+def triage(
+    source: Annotated[str, typer.Argument(help="A build URL, an incident id, a log file (plain or gzip), or -.")],
+    as_json: AsJson = False,
+) -> None:
+    """Diagnose one build. It acts only where the gate allows, and never for a file."""
+    from ariadne_triage.console import render, sources
+
+    report = sources.triage(source, os.environ)
+    typer.echo(report.model_dump_json(indent=2) if as_json else render.incident(report))
+
+
+@app.command()
+def demo(
+    scenario: Annotated[ScenarioName, typer.Option(help="What goes wrong.")] = ScenarioName.REPAIR,
+    as_json: AsJson = False,
+) -> None:
+    """Run a whole incident against the bundled Jenkins stand-in."""
+    from ariadne_triage.console import render
+    from ariadne_triage.demo.play import play
+
+    result = play(scenario)
+    typer.echo(result.model_dump_json(indent=2) if as_json else render.demo(scenario, result))
+
+
+def main() -> None:
+    # Unwind on SIGTERM as on Ctrl-C, so that `close` hands an open incident to a person.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.stderr.isatty():
+        progress = logging.StreamHandler()
+        progress.setFormatter(logging.Formatter("%(incident_id)s  %(message)s"))
+        logging.getLogger("ariadne_triage.pipeline").addHandler(progress)
+        logging.getLogger("ariadne_triage.pipeline").setLevel(logging.INFO)
+    logging.getLogger().addHandler(logging.NullHandler())
+    try:
+        app(prog_name="ariadne")
+    except Exception as error:
+        from ariadne_triage.errors import AriadneError, InputError
+        from ariadne_triage.evidence.redaction import Redactor
+        from ariadne_triage.evidence.text import one_line
+
+        if not isinstance(error, AriadneError):
+            raise
+        typer.echo(f"ariadne: {one_line(Redactor()(str(error)))}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,70 @@
+"""An incident for a terminal: what failed, why, what was done, and what to do."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ariadne_triage.evidence.text import one_line
+from ariadne_triage.model.diagnosis import Diagnosis
+from ariadne_triage.model.evidence import Bundle
+from ariadne_triage.model.incident import Kind, State
+from ariadne_triage.model.report import IncidentReport
+
+if TYPE_CHECKING:
+    from ariadne_triage.demo.names import ScenarioName
+    from ariadne_triage.demo.play import DemoResult
+
+Row = tuple[str, str]
+
+_ACTS = {
+    Kind.TIER_FAILED: "Hermes",
+    Kind.AUTHORIZED: "Gate",
+    Kind.REPAIR_REQUESTED: "Repair",
+    Kind.REPAIR_FINISHED: "",
+    Kind.REBUILD_REQUESTED: "Rebuild",
+    Kind.REBUILD_FINISHED: "",
+}
+
+
+def incident(report: IncidentReport) -> str:
+    rows = [*(_build(report.evidence) if report.evidence else ()), *_story(report)]
+    if report.diagnosis and report.diagnosis.human_required and report.diagnosis.reason:
+        rows.append(("Next", report.diagnosis.reason))
+    return "\n".join(f"{label:<10} {one_line(text)}" for label, text in rows if text)
+
+
+def demo(scenario: "ScenarioName", result: "DemoResult") -> str:
+    from ariadne_triage.demo.scenarios import SCENARIOS
+
+    counted = f"The Jenkins stand-in counted {result.repairs} repair(s) and {result.rebuilds} rebuild(s)."
+    return "\n\n".join((SCENARIOS[scenario].story, incident(result.incident), counted))
+
+
+def _build(bundle: Bundle) -> Iterator[Row]:
+    build = bundle.jenkins
+    name = bundle.incident_id if build.source == "jenkins" else build.job
+    stage = f" in stage {build.first_failed_stage}" if build.first_failed_stage and build.result != "SUCCESS" else ""
+    yield "Build", f"{name}: {build.result or 'result unknown'}{stage}"
+
+
+def _story(report: IncidentReport) -> Iterator[Row]:
+    if report.diagnosis:
+        yield from _diagnosis(report.diagnosis)
+        yield from ((_ACTS[event.kind], event.detail) for event in report.events if event.kind in _ACTS)
+    if report.evidence and report.evidence.jenkins.source == "file" and report.diagnosis:
+        if report.diagnosis.requested_action:
+            yield "Action", f"{report.diagnosis.requested_action.id} would suit, but a log file is never acted on"
+        return
+    ending = next((event for event in reversed(report.events) if event.kind.value == report.state.value), None)
+    if report.reason and ending:
+        yield "Outcome", f"{report.state} ({report.reason}): {ending.detail}"
+    else:
+        yield "Outcome", f"{report.state}: another run is working on it, or was killed"
+    if report.state is State.HUMAN_REQUIRED and report.verdict and report.verdict.action:
+        yield from (("", f"also: {check.detail}") for check in report.verdict.refusals[1:])
+
+
+def _diagnosis(diagnosis: Diagnosis) -> Iterator[Row]:
+    yield "Diagnosis", f"{diagnosis.classification} (by {diagnosis.tier}, confidence {diagnosis.confidence:g})"
+    yield from (("", inference) for inference in diagnosis.inferences)
+    for index, fact in enumerate(diagnosis.facts):
+        yield "" if index else "Evidence", f"{fact.reference}: {fact.statement}"

@@ -1,0 +1,1 @@
+"""The sample project that the demo job tests."""

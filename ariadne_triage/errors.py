@@ -1,0 +1,64 @@
+"""Every error that Ariadne raises on purpose. Each message is one line that names the cause and the remedy.
+
+AriadneError
+├── InputError            the operator's input or configuration is wrong
+├── TemporaryError        another try may help; after a write, nobody knows whether it took effect
+├── PermanentError        another try would fail in the same way
+│   ├── NotFoundError
+│   ├── RefusedError      a service said no, so nothing was changed
+│   │   └── ConflictError the name is taken, or the record changed since it was read
+│   └── BadReplyError
+└── NotOwnerError         the incident is closed, or belongs to another run
+"""
+
+from pydantic import ValidationError
+
+EX_TEMPFAIL = 75
+
+
+class AriadneError(Exception):
+    exit_code = 1
+
+
+class InputError(AriadneError):
+    exit_code = 2
+
+
+class TemporaryError(AriadneError):
+    """A step that exits with this code is retried by Argo."""
+
+    exit_code = EX_TEMPFAIL
+
+
+class PermanentError(AriadneError):
+    pass
+
+
+class NotFoundError(PermanentError):
+    pass
+
+
+class RefusedError(PermanentError):
+    pass
+
+
+class ConflictError(RefusedError):
+    pass
+
+
+class BadReplyError(PermanentError):
+    pass
+
+
+class NotOwnerError(AriadneError):
+    pass
+
+
+def first_problem(error: ValidationError) -> str:
+    """Name the key at fault and never its value, which may be a secret."""
+    problems = error.errors(include_input=False)
+    # A misspelt key also shows up as a missing one, and the misspelling is what its author has to see.
+    problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+    what = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+    key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+    return f"{key}: {what}" if key else what

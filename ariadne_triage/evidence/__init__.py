@@ -1,0 +1,1 @@
+"""Turning a build's console, stages, tests and pod logs into one small, redacted bundle."""

@@ -1,0 +1,105 @@
+"""The `jenkins` section of the bundle, from a live build or from a saved console."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from ariadne_triage.clients.jenkins.client import Jenkins
+from ariadne_triage.clients.jenkins.replies import Build, Report
+from ariadne_triage.clients.jenkins.stages import read_stages
+from ariadne_triage.errors import AriadneError, PermanentError
+from ariadne_triage.evidence import failures
+from ariadne_triage.evidence.console import Console
+from ariadne_triage.evidence.digest import Wanted
+from ariadne_triage.evidence.excerpt import excerpt
+from ariadne_triage.evidence.lines import Line, read_lines
+from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.text import clip
+from ariadne_triage.model.evidence import FailedTest, JenkinsEvidence
+from ariadne_triage.model.identity import BuildRef
+
+MAX_TESTS = 20
+
+
+def from_jenkins(
+    jenkins: Jenkins, ref: BuildRef, build: Build, *, wanted: Wanted, redact: Redactor, now: datetime
+) -> JenkinsEvidence:
+    gaps: list[str] = []
+    console = Console(_as_far_as_readable(read_lines(jenkins.text(ref)), gaps), wanted)
+    console.result = build.result  # The line that says so is written a moment after the API does.
+    report, exact = None, None
+    try:
+        report = jenkins.test_report(ref)
+    except AriadneError as error:
+        gaps.append(f"the test report could not be read: {error}")
+    tests = _failed_tests(report, redact) if report else []
+    try:
+        if build.is_pipeline and (stages := read_stages(jenkins, ref)):
+            exact = failures.from_stages(stages, console, tests, wanted, redact)
+    except AriadneError as error:
+        gaps.append(f"the stages could not be read: {error}")
+    found = exact or failures.from_console(console, tests, redact)
+    revision = build.revision
+    return _of_console(ref, console, found, redact, now).model_copy(
+        update={
+            "source": "jenkins",
+            "url": jenkins.url_of(ref),
+            "branch": revision
+            and revision.branch
+            and revision.branch.removeprefix("refs/remotes/").removeprefix("origin/"),
+            "commit": build.commit,
+            "started_at": build.started_at,
+            "ended_at": build.ended_at,
+            "result": build.result,
+            "failed_tests": tuple(tests),
+            "failed_test_count": report and report.fail_count,
+            "first_failed_stage": _first_failed_stage(found, tests),
+            "gaps": tuple(dict.fromkeys(gaps + found.gaps)),
+        }
+    )
+
+
+def from_log(
+    chunks: Iterable[bytes], ref: BuildRef, *, wanted: Wanted, redact: Redactor, now: datetime
+) -> JenkinsEvidence:
+    console = Console(read_lines(chunks), wanted)
+    return _of_console(ref, console, failures.from_console(console, (), redact), redact, now)
+
+
+def _of_console(
+    ref: BuildRef, console: Console, found: failures.Failures, redact: Redactor, now: datetime
+) -> JenkinsEvidence:
+    return JenkinsEvidence(
+        source="file",
+        retrieved_at=now,
+        job=ref.job,
+        build=ref.number,
+        result=console.result,
+        first_failed_stage=_first_failed_stage(found, ()),
+        started_stages=tuple(dict.fromkeys(clip(redact(stage), 100) for stage in console.started)),
+        failed_steps=tuple(found.steps),
+        console_excerpt=excerpt(console, redact),
+        gaps=tuple(found.gaps),
+    )
+
+
+def _as_far_as_readable(lines: Iterator[Line], gaps: list[str]) -> Iterator[Line]:
+    try:
+        yield from lines
+    except PermanentError as error:
+        gaps.append(f"the console could not be read to its end: {error}")
+
+
+def _failed_tests(report: Report, redact: Redactor) -> list[FailedTest]:
+    return [
+        FailedTest(
+            name=clip(redact(".".join(filter(None, (case.class_name, case.name)))), 200),
+            message=clip(redact((case.error_details or "")[:10_000]), 500),
+            stages=tuple(clip(redact(name), 100) for name in suite.enclosing_block_names[:3]),
+        )
+        for suite, case in report.failures[:MAX_TESTS]
+    ]
+
+
+def _first_failed_stage(found: failures.Failures, tests: Iterable[FailedTest]) -> str | None:
+    names = [*(step.stage for step in found.steps), *(test.stages[0] for test in tests if test.stages)]
+    return next(filter(None, names), None)

@@ -1,0 +1,138 @@
+"""The build's failed steps: exactly, where a Pipeline plugin tells, and otherwise as the console suggests."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ariadne_triage.clients.jenkins.stages import Node, Stages
+from ariadne_triage.evidence.console import MAX_FAILURES, POST_STAGE, Console, Failure
+from ariadne_triage.evidence.digest import Digest, Wanted, weigh
+from ariadne_triage.evidence.excerpt import passage
+from ariadne_triage.evidence.lines import read_lines
+from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.text import clip
+from ariadne_triage.model.evidence import FailedStep, FailedTest
+
+_ERROR_BYTES, _ENDING_BYTES, _HIGHLIGHT_BYTES, _CONTEXT_BYTES = 800, 3000, 2500, 2000
+_TOO_MANY = "the build has more stages, steps or failures than were read"
+
+
+class Failures(NamedTuple):
+    steps: list[FailedStep]
+    gaps: list[str]
+
+
+class _Place(NamedTuple):
+    stage: Node
+    step: Node | None
+
+    @property
+    def node(self) -> Node:
+        return self.step or self.stage
+
+
+def from_console(console: Console, tests: Sequence[FailedTest], redact: Redactor) -> Failures:
+    failures, gaps = console.failures, [_TOO_MANY] if console.overflowed else []
+    if not any(failure.error for failure in failures):
+        if tests and console.result == "UNSTABLE":
+            return Failures([], gaps)
+        if console.is_pipeline:
+            gaps.append("the console names no error, so a script or a plugin set the result")
+    if any(failure.section.interleaved for failure in failures):
+        gaps.append("parallel branches share the console, and no plugin tells which step failed")
+    # A freestyle build stops at its first failure. A Pipeline carries on past those that it catches.
+    decisive = failures[-1] if console.is_pipeline else failures[0]
+    return Failures([_guessed(failure, failure is decisive, redact) for failure in failures], gaps)
+
+
+def from_stages(
+    stages: Stages, console: Console, tests: Sequence[FailedTest], wanted: Wanted, redact: Redactor
+) -> Failures | None:
+    """None if the plugin shows no failure, as when a Jenkinsfile does not compile."""
+    gaps = [_TOO_MANY] if console.overflowed else []
+    places = sorted(_places(stages, console, tests, gaps), key=lambda place: place.node.end_millis)
+    if not places:
+        return None
+    last = max(reversed(places), key=lambda place: place.stage.name != POST_STAGE)
+    if len(places) > MAX_FAILURES:
+        gaps.append(_TOO_MANY)
+        places = [*[place for place in places if place is not last][: MAX_FAILURES - 1], last]
+    fatal = next((failure for failure in console.failures if failure.error and not failure.caught), None)
+    final_error = passage(fatal.error, _ERROR_BYTES, redact) if fatal else ""
+    # A plugin shows a stage as green if `catchError` caught its failure, and misses one outside any stage.
+    named = {place.stage.name for place in places}
+    unseen = [f for f in console.failures if f.error and f.section.stage not in named]
+    outside = fatal is not None and fatal in unseen and not console.skipped and not fatal.section.interleaved
+    steps = [_guessed(failure, False, redact) for failure in unseen if failure.caught]
+    for place in places:
+        decisive = place is last and not (outside and _was_caught(place, console))
+        steps.append(_exact(stages, place, final_error if decisive else None, wanted, redact))
+    if fatal and not any(step.ended_build for step in steps):
+        steps.append(_guessed(fatal, True, redact))
+    return Failures(steps, gaps)
+
+
+def _was_caught(place: _Place, console: Console) -> bool:
+    caught = {failure.section.stage for failure in console.failures if failure.caught}
+    return place.stage.name in caught or place.node.status.lower() == "unstable"
+
+
+def _places(stages: Stages, console: Console, tests: Sequence[FailedTest], gaps: list[str]) -> Iterator[_Place]:
+    # Stage View shows the stages that were skipped after a failure as failed too, with the same error.
+    skipped = console.skipped - set(console.started)
+    suspects = [stage for stage in stages.nodes if stage.went_wrong and stage.name not in skipped]
+    if len(suspects) > 3 * MAX_FAILURES:
+        gaps.append(_TOO_MANY)
+    errors, bare = set(), []
+    for stage in suspects[: 3 * MAX_FAILURES]:
+        steps, complete = stages.steps(stage)
+        if not complete:
+            gaps.append(_TOO_MANY)
+        failed = [step for step in steps if step.went_wrong and not _only_reports_tests(step)]
+        errors |= {step.error for step in failed if step.error}
+        yield from (_Place(stage, step) for step in failed)
+        if not failed and not any(child.went_wrong for child in stage.children):
+            bare.append(stage)
+    tested = {name for test in tests for name in test.stages}
+    for stage in bare:
+        explained_by_tests = stage.status.lower() == "unstable" and stage.name in tested
+        if stage.error not in errors and not explained_by_tests:
+            yield _Place(stage, None)
+
+
+def _only_reports_tests(step: Node) -> bool:
+    return step.status.lower() == "unstable" and "junit" in step.name.lower()
+
+
+def _exact(stages: Stages, place: _Place, final_error: str | None, wanted: Wanted, redact: Redactor) -> FailedStep:
+    output = Digest()
+    for line in read_lines(stages.log(place.step) if place.step else ()):
+        output.add(line, weigh(line.text, wanted))
+    return _described(output, redact).model_copy(
+        update={
+            "stage": clip(redact(place.stage.name), 100),
+            "error": final_error or clip(redact(place.node.error or ""), _ERROR_BYTES),
+            "ended_build": final_error is not None,
+            "started_at": place.node.started_at,
+        }
+    )
+
+
+def _guessed(failure: Failure, decisive: bool, redact: Redactor) -> FailedStep:
+    own, stage = failure.own_output, failure.section.stage
+    shown = {*own.tail, *own.notable}
+    around = (line for line in failure.section.output.notable if line not in shown)
+    return _described(own, redact).model_copy(
+        update={
+            "stage": stage and clip(redact(stage), 100),
+            "error": passage(failure.error, _ERROR_BYTES, redact),
+            "context": passage(around, _CONTEXT_BYTES, redact),
+            "ended_build": decisive,
+        }
+    )
+
+
+def _described(output: Digest, redact: Redactor) -> FailedStep:
+    ending = passage(reversed(output.ending), _ENDING_BYTES, redact)
+    said = set(ending.split("\n"))
+    earlier = (line for line in output.notable if line.text not in said)
+    return FailedStep(ending=ending, highlights=passage(earlier, _HIGHLIGHT_BYTES, redact))

@@ -1,0 +1,55 @@
+"""Everything that the gate may look at. pipeline/gate.py gathers it."""
+
+from datetime import datetime
+
+from ariadne_triage.model.claim import Slot
+from ariadne_triage.model.diagnosis import Diagnosis
+from ariadne_triage.model.evidence import Bundle
+from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.policy import Action, Policy
+from ariadne_triage.model.record import Record
+from ariadne_triage.model.rules import Rule
+from ariadne_triage.model.switches import Switches
+
+
+class Standing(Record):
+    """What Jenkins says of the build and its job right now."""
+
+    failed: bool
+    signed_in: bool
+    buildable: bool
+    declared_parameters: frozenset[str]
+    unreadable_parameters: frozenset[str]
+    started_by_ariadne: bool | None
+    """None if an upstream build could not be read."""
+    newer_build: int | None
+
+
+class History(Record):
+    """What the store says has been done."""
+
+    acted_before: bool = False
+    unsettled: str | None = None
+    """Another incident of this job whose action may still be running."""
+    slots: tuple[Slot, ...] = ()
+
+
+class Case(Record):
+    ref: BuildRef
+    bundle: Bundle
+    diagnosis: Diagnosis
+    standing: Standing | None
+    """None for a log file."""
+    history: History
+    policy: Policy
+    rules: tuple[Rule, ...]
+    switches: Switches
+    now: datetime
+
+    @property
+    def action_id(self) -> str | None:
+        return self.diagnosis.requested_action.id if self.diagnosis.requested_action else None
+
+    @property
+    def action(self) -> Action | None:
+        return self.policy.actions.get(self.action_id or "")

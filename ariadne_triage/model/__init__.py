@@ -1,0 +1,1 @@
+"""Records and the state machine. Nothing here does I/O."""

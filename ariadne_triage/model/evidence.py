@@ -1,0 +1,97 @@
+"""The evidence bundle, and the record that keeps it beside what a model was sent."""
+
+from datetime import datetime
+from typing import ClassVar, Literal
+
+from ariadne_triage.model.record import Record, Stored
+
+
+class FailedStep(Record):
+    stage: str | None = None
+    error: str = ""
+    """What Jenkins itself said, such as `script returned exit code 1`."""
+    ending: str = ""
+    """The last lines of the step's last command. A transient fault counts only here and in `error`."""
+    highlights: str = ""
+    """The step's earlier lines that assert a failure, or match an operator's signature."""
+    context: str = ""
+    """Such lines from the stage's other steps. They can name a cause and forbid a retry, but allow nothing."""
+    ended_build: bool = True
+    started_at: datetime | None = None
+
+
+class FailedTest(Record):
+    name: str
+    message: str = ""
+    stages: tuple[str, ...] = ()
+
+
+class JenkinsEvidence(Record):
+    source: Literal["jenkins", "file"]
+    retrieved_at: datetime
+    job: str
+    build: int
+    url: str | None = None
+    branch: str | None = None
+    commit: str | None = None
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    result: str | None = None
+    first_failed_stage: str | None = None
+    started_stages: tuple[str, ...] = ()
+    failed_steps: tuple[FailedStep, ...] = ()
+    console_excerpt: str = ""
+    failed_tests: tuple[FailedTest, ...] = ()
+    failed_test_count: int | None = None
+    """None where the build published no test report, which does not mean that tests passed."""
+    gaps: tuple[str, ...] = ()
+    """Why the failures listed here may not be all of them, or the right ones. Any gap forbids acting."""
+
+
+class LogRecord(Record):
+    index: str
+    timestamp: datetime
+    namespace: str
+    pod: str
+    container: str
+    message: str
+    matched_by: Literal["incident_id", "namespace"]
+
+
+class Window(Record):
+    start: datetime
+    end: datetime
+
+
+class LogEvidence(Record):
+    query_window: Window | None = None
+    records: tuple[LogRecord, ...] = ()
+    truncated: bool = False
+    error: str | None = None
+
+
+class Bundle(Record):
+    incident_id: str
+    generated_at: datetime
+    jenkins: JenkinsEvidence
+    log_evidence: LogEvidence
+
+
+class Attempt(Record):
+    run_id: str | None = None
+    reply: str | None = None
+    error: str | None = None
+
+
+class Exchange(Record):
+    instructions: str
+    input: str
+    attempts: tuple[Attempt, ...] = ()
+
+
+class Evidence(Stored):
+    kind: ClassVar[str] = "Evidence"
+    plural: ClassVar[str] = "evidences"
+
+    bundle: Bundle
+    exchange: Exchange | None = None

@@ -1,0 +1,155 @@
+"""The reviewed configuration that alone says what an action does. config/policy.py reads it from its file."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, field_validator, model_validator
+
+from ariadne_triage.model.diagnosis import (
+    BUILT_IN_CLASSIFICATIONS,
+    DIAGNOSIS_ONLY,
+    RETRY_ACTION,
+    TRANSIENT,
+    Identifier,
+    Tier,
+)
+from ariadne_triage.model.globs import listed
+from ariadne_triage.model.identity import is_job_name
+from ariadne_triage.model.record import Record
+from ariadne_triage.model.signature import Signature
+
+# The longest that a policy may let each step wait. The workflow's time limits lie just above these.
+MAX_BUILD_WAIT_SECONDS = 600
+MAX_HERMES_SECONDS = 600
+MAX_REPAIR_SECONDS = 1800
+MAX_REBUILD_SECONDS = 6 * 3600
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float):
+        raise ValueError("put a number in quotes, because YAML would turn 1.10 into 1.1 and 010 into 8")
+    return value
+
+
+def _job_name(text: str) -> str:
+    if not is_job_name(text):
+        raise ValueError("not a Jenkins job's full name, such as team/app")
+    return text
+
+
+Globs = Annotated[tuple[str, ...], Field(min_length=1)]
+Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | StrictBool)]
+ObjectName = Annotated[str, Field(pattern=r"^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$")]
+Count = Annotated[int, Field(strict=True, ge=0, le=1000)]
+
+
+class KubernetesJobRepair(Record):
+    namespace: ObjectName
+    from_cronjob: ObjectName = Field(description="A suspended CronJob whose job template is the repair.")
+
+
+class ConfigMapRepair(Record):
+    namespace: ObjectName
+    name: ObjectName
+    data: dict[str, Text] = Field(min_length=1)
+
+
+class JenkinsJobRepair(Record):
+    job: Annotated[str, AfterValidator(_job_name)]
+    parameters: dict[str, Text] = Field({})
+
+
+class Repair(Record):
+    kubernetes_job: KubernetesJobRepair | None = None
+    config_map: ConfigMapRepair | None = None
+    jenkins_job: JenkinsJobRepair | None = None
+    timeout_seconds: float = Field(300, gt=0, le=MAX_REPAIR_SECONDS)
+
+    @model_validator(mode="after")
+    def _has_one_kind(self) -> Self:
+        if sum(kind is not None for kind in (self.kubernetes_job, self.config_map, self.jenkins_job)) != 1:
+            raise ValueError("give exactly one of kubernetes_job, config_map and jenkins_job")
+        return self
+
+
+class Caps(Record):
+    per_job_per_day: Count = 3
+    per_day: Count = 20
+
+
+class Action(Record):
+    description: str = Field("", max_length=300)
+    jobs: Globs
+    classification: Identifier
+    signature: Signature | None = None
+    repair: Repair | None = None
+    rebuild_parameters: dict[str, Text] = Field({})
+    autonomy: Literal["observe", "approve", "auto"] = "observe"
+    caps: Caps = Caps()
+
+    @model_validator(mode="after")
+    def _suits_its_classification(self) -> Self:
+        if self.classification in DIAGNOSIS_ONLY:
+            raise ValueError(f"no action can be attached to {self.classification}; name your own known failure")
+        if self.classification == TRANSIENT and (self.signature or self.repair):
+            raise ValueError(f"an action for {TRANSIENT} is one rebuild, so it takes no signature and no repair")
+        if self.classification != TRANSIENT and self.signature is None:
+            raise ValueError("a signature is required")
+        return self
+
+
+class JobSettings(Record):
+    match: Globs
+    tiers: tuple[Tier, ...] = Field((Tier.RULES, Tier.HERMES), min_length=1)
+    namespaces: tuple[ObjectName, ...] = Field((), description="Where OpenSearch is asked for the build's pod logs.")
+    no_retry_after_stages: tuple[str, ...] = ("*deploy*", "*publish*", "*release*", "*push*", "*promote*")
+    rebuild_timeout_seconds: float = Field(3600, gt=0, le=MAX_REBUILD_SECONDS)
+
+
+class JenkinsSettings(Record):
+    own_users: tuple[str, ...] = Field((), description="Ariadne's Jenkins users, besides JENKINS_USER.")
+    wait_seconds: float = Field(300, gt=0, le=MAX_BUILD_WAIT_SECONDS)
+
+
+class HermesSettings(Record):
+    skill: str = Field("triage-titan-test-failures", pattern=r"^[A-Za-z0-9._-]{1,64}$")
+    deadline_seconds: float = Field(120, gt=0, le=MAX_HERMES_SECONDS)
+
+
+class OpenSearchSettings(Record):
+    max_records: int = Field(50, strict=True, ge=1, le=100)
+    timeout_seconds: float = Field(5, gt=0, le=5)
+
+
+_RETRY = Action(
+    description="Rebuild once, when every failure in the build is a passing fault of the infrastructure.",
+    jobs=("*",),
+    classification=TRANSIENT,
+    autonomy="auto",
+)
+
+
+class Policy(Record):
+    version: Literal[1] = 1
+    jenkins: JenkinsSettings = JenkinsSettings()
+    hermes: HermesSettings = HermesSettings()
+    opensearch: OpenSearchSettings = OpenSearchSettings()
+    jobs: tuple[JobSettings, ...] = Field((), description="The first entry that matches a job applies to it.")
+    actions: dict[Identifier, Action] = Field({}, validate_default=True, max_length=50)
+
+    @field_validator("actions")
+    @classmethod
+    def _declares_the_retry(cls, actions: dict[str, Action]) -> dict[str, Action]:
+        return actions if RETRY_ACTION in actions else {**actions, RETRY_ACTION: _RETRY}
+
+    def settings_for(self, job: str) -> JobSettings:
+        return next((entry for entry in self.jobs if listed(job, entry.match)), JobSettings(match=("*",)))
+
+    def actions_for(self, job: str) -> dict[str, Action]:
+        return {name: action for name, action in self.actions.items() if listed(job, action.jobs)}
+
+    @property
+    def classifications(self) -> tuple[str, ...]:
+        declared = (action.classification for action in self.actions.values())
+        return tuple(dict.fromkeys((*BUILT_IN_CLASSIFICATIONS, *declared)))

@@ -1,0 +1,51 @@
+"""Why an incident is in its state. docs/reasons.md explains each code to operators."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    # An event that makes no incident.
+    AUTOTRIAGE_DISABLED = "autotriage_disabled"
+    BUILD_NOT_FOUND = "build_not_found"
+    DUPLICATE_EVENT = "duplicate_event"
+
+    # No diagnosis.
+    HERMES_NOT_CONFIGURED = "hermes_not_configured"
+    HERMES_UNAVAILABLE = "hermes_unavailable"
+    HERMES_TIMEOUT = "hermes_timeout"
+    HERMES_INVALID_REPLY = "hermes_invalid_reply"
+
+    # The gate's refusals, in the order of its checks.
+    BUILD_NOT_CONFIRMED = "build_not_confirmed"
+    BUILD_NOT_FAILED = "build_not_failed"
+    JOB_NOT_ALLOWLISTED = "job_not_allowlisted"
+    INCIDENT_ID_MISMATCH = "incident_id_mismatch"
+    DIAGNOSIS_REQUIRES_HUMAN = "diagnosis_requires_human"
+    LOW_CONFIDENCE = "low_confidence"
+    ACTION_NOT_DECLARED = "action_not_declared"
+    ACTION_NOT_ALLOWLISTED = "action_not_allowlisted"
+    ACTION_NOT_FOR_JOB = "action_not_for_job"
+    ACTION_NOT_FOR_CLASSIFICATION = "action_not_for_classification"
+    EVIDENCE_SIGNATURE_MISSING = "evidence_signature_missing"
+    EVIDENCE_INCOMPLETE = "evidence_incomplete"
+    EVIDENCE_STALE = "evidence_stale"
+    NO_RETRY_STAGE_STARTED = "no_retry_stage_started"
+    REBUILD_NOT_POSSIBLE = "rebuild_not_possible"
+    ACTION_ALREADY_TAKEN = "action_already_taken"
+    UNSETTLED_CLAIM = "unsettled_claim"
+    OWN_BUILD = "own_build"
+    CAP_REACHED = "cap_reached"
+    REMEDIATION_DISABLED = "remediation_disabled"
+    ACTION_NOT_AUTOMATIC = "action_not_automatic"
+    SUPERSEDED = "superseded"
+
+    # What came of acting.
+    REPAIR_FAILED = "repair_failed"
+    REPAIR_OUTCOME_UNKNOWN = "repair_outcome_unknown"
+    REBUILD_NOT_STARTED = "rebuild_not_started"
+    REBUILD_OUTCOME_UNKNOWN = "rebuild_outcome_unknown"
+    REBUILD_FAILED = "rebuild_failed"
+    REBUILD_UNPROVEN = "rebuild_unproven"
+    REBUILD_PASSED = "rebuild_passed"
+
+    STEP_FAILED = "step_failed"

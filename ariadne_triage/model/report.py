@@ -1,0 +1,34 @@
+"""An incident with its evidence, as the command line shows it. The JSON form is a public contract."""
+
+from typing import Self
+
+from ariadne_triage.model.diagnosis import Diagnosis
+from ariadne_triage.model.evidence import Bundle, Evidence
+from ariadne_triage.model.incident import Event, Incident, State
+from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.record import Record
+from ariadne_triage.model.verdict import Verdict
+
+
+class IncidentReport(Record):
+    incident_id: str
+    name: str
+    state: State
+    reason: Reason | None
+    evidence: Bundle | None
+    diagnosis: Diagnosis | None
+    verdict: Verdict | None
+    events: tuple[Event, ...]
+
+    @classmethod
+    def of(cls, incident: Incident, evidence: Evidence | None) -> Self:
+        return cls(
+            incident_id=incident.ref.id,
+            name=incident.name,
+            state=incident.state,
+            reason=incident.last_move.reason,
+            evidence=evidence.bundle if evidence else None,
+            diagnosis=incident.diagnosis,
+            verdict=incident.verdict,
+            events=incident.events,
+        )

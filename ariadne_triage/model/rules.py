@@ -1,0 +1,90 @@
+"""Finding signatures in a bundle. The rules tier and the gate both call this, each for itself."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+from ariadne_triage.model.diagnosis import TRANSIENT, Identifier
+from ariadne_triage.model.evidence import Bundle, FailedStep
+from ariadne_triage.model.record import Record
+from ariadne_triage.model.signature import Signature
+
+# A fault that a tool says it will get over, or that lies inside the build's own machine, is not transient.
+_NOT_A_FINAL_REMOTE_FAULT = re.compile(r"(?i)\bwarn(ing)?\b|\bretrying\b|\bwill retry\b|localhost|127\.0\.0\.1|\[::1\]")
+_CLOCK_SKEW = timedelta(seconds=5)
+
+
+class Rule(Record):
+    id: Identifier
+    classification: Identifier
+    signature: Signature
+    cause: str
+    advice: str
+
+
+class Sighting(NamedTuple):
+    line: str
+    source: Literal["jenkins", "opensearch"]
+    reference: str
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    line: str
+
+
+def explain(step: FailedStep, rules: Sequence[Rule]) -> Finding | None:
+    """The rule for one failed step. It is a transient one only where no other cause shows at all."""
+    final = f"{step.ending}\n{step.error}"
+    lasting = [rule for rule in rules if rule.classification != TRANSIENT]
+    transient = [rule for rule in rules if rule.classification == TRANSIENT]
+    faults = "\n".join(line for line in final.split("\n") if not _NOT_A_FINAL_REMOTE_FAULT.search(line))
+    named = (_first(lasting, text) for text in (final, step.highlights, step.context))
+    return next(filter(None, named), None) or _first(transient, faults)
+
+
+def why_not_transient(bundle: Bundle, rules: Sequence[Rule]) -> str | None:
+    """None only if the build has failures and every one of them is transient."""
+    build = bundle.jenkins
+    if build.failed_test_count:
+        return f"{build.failed_test_count} test(s) failed"
+    if not build.failed_steps:
+        return "no failed step was found"
+    for step in build.failed_steps:
+        finding = explain(step, rules)
+        if finding is None or finding.rule.classification != TRANSIENT:
+            return f"the failure in {describe(step)} shows no transient fault alone"
+    return None
+
+
+def sight(signature: Signature, bundle: Bundle) -> Sighting | None:
+    """Look for an operator's signature in the failure that ended the build, and nowhere else."""
+    for text, source, reference in _decisive_texts(bundle):
+        if line := signature.find(text):
+            return Sighting(line, source, reference)
+    return None
+
+
+def describe(step: FailedStep) -> str:
+    return f"stage {step.stage}" if step.stage else "the build"
+
+
+def _first(rules: Sequence[Rule], text: str) -> Finding | None:
+    return next((Finding(rule, line) for rule in rules if (line := rule.signature.find(text))), None)
+
+
+def _decisive_texts(bundle: Bundle) -> Iterator[Sighting]:
+    steps = bundle.jenkins.failed_steps
+    for step in steps:
+        if step.ended_build:
+            yield Sighting(f"{step.highlights}\n{step.ending}\n{step.error}", "jenkins", describe(step))
+    if len(steps) > 1:
+        return  # Tests and pod logs cannot be told apart by step, so they may belong to a failure that was caught.
+    stage, start = (steps[0].stage, steps[0].started_at) if steps else (None, None)
+    for test in bundle.jenkins.failed_tests:
+        if stage is None or stage in test.stages:
+            yield Sighting(test.message, "jenkins", f"test {test.name}")
+    for record in bundle.log_evidence.records:
+        if record.matched_by == "incident_id" and (start is None or record.timestamp >= start - _CLOCK_SKEW):
+            yield Sighting(record.message, "opensearch", f"{record.index}, pod {record.pod}")

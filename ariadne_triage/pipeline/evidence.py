@@ -1,0 +1,107 @@
+"""The evidence step: decide whether an event is an incident, then gather the bundle."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ariadne_triage.actions import following
+from ariadne_triage.clients.jenkins.client import Jenkins
+from ariadne_triage.clients.jenkins.replies import Build
+from ariadne_triage.clients.opensearch import OpenSearch
+from ariadne_triage.errors import ConflictError, NotFoundError, TemporaryError
+from ariadne_triage.evidence.build import from_jenkins, from_log
+from ariadne_triage.evidence.bundle import assemble
+from ariadne_triage.evidence.digest import Wanted
+from ariadne_triage.evidence.pod_logs import pod_logs
+from ariadne_triage.model.evidence import Evidence, JenkinsEvidence, LogEvidence
+from ariadne_triage.model.globs import listed
+from ariadne_triage.model.incident import Incident, Kind
+from ariadne_triage.model.reasons import Reason
+from ariadne_triage.pipeline import lineage
+from ariadne_triage.pipeline.routing import Onward, Outcome
+from ariadne_triage.pipeline.run import Run
+from ariadne_triage.store.protocol import find
+
+
+def evidence(run: Run, jenkins: Jenkins, search: OpenSearch | None) -> Outcome:
+    """An event is only a doorbell: nothing is recorded until Jenkins confirms a failed build of a listed job."""
+    if (known := find(run.store, Incident, run.ref.name)) is None:
+        build = _admit(run, jenkins)
+        if isinstance(build, Reason):
+            run.say(f"no incident: {build}")
+            return build
+    elif known.owner == run.owner and known.is_open:
+        build = finished_build(run, jenkins)
+    else:
+        return Reason.DUPLICATE_EVENT
+    return from_build(run, jenkins, search, build)
+
+
+def finished_build(run: Run, jenkins: Jenkins) -> Build:
+    seconds = run.policy.jenkins.wait_seconds
+    build = following.finished(jenkins, run.ref, run.clock, run.clock.after(seconds), patient=False)
+    if build is None:
+        raise TemporaryError(f"{run.ref.id} is still running after {seconds:g} s; try again when it has ended")
+    return build
+
+
+def from_build(run: Run, jenkins: Jenkins, search: OpenSearch | None, build: Build) -> Outcome:
+    # The incident comes first, so that a crash while gathering still leaves something for `close` to hand over.
+    if not _open(run, f"Jenkins reports {build.result}"):
+        return Reason.DUPLICATE_EVENT
+    facts = from_jenkins(jenkins, run.ref, build, wanted=_signatures(run), redact=run.redact, now=run.clock.now())
+    namespaces = run.policy.settings_for(run.ref.job).namespaces
+    logs = pod_logs(search, run.ref.id, build, namespaces=namespaces, limits=run.policy.opensearch, redact=run.redact)
+    return _keep(run, facts, logs)
+
+
+def from_file(run: Run, chunks: Iterable[bytes]) -> Outcome:
+    facts = from_log(chunks, run.ref, wanted=_signatures(run), redact=run.redact, now=run.clock.now())
+    _open(run, "read from a log file")
+    return _keep(run, facts, LogEvidence(error="a log file has no pod logs"))
+
+
+def _admit(run: Run, jenkins: Jenkins) -> Build | Reason:
+    switches = run.switches()
+    if not switches.triage:
+        return Reason.AUTOTRIAGE_DISABLED
+    if not listed(run.ref.job, switches.jobs):
+        return Reason.JOB_NOT_ALLOWLISTED
+    try:
+        # Jenkins also answers to a name in the wrong case, which would give one build a second incident.
+        if jenkins.job(run.ref.job).full_name != run.ref.job:
+            return Reason.BUILD_NOT_FOUND
+        build = finished_build(run, jenkins)
+    except NotFoundError:
+        return Reason.BUILD_NOT_FOUND
+    if not build.has_failed:
+        return Reason.BUILD_NOT_FAILED
+    # A build of ours with no parent, or one of unknown descent, gets an incident that the gate will not act on.
+    with suppress(lineage.UnknownLineageError):
+        if (origin := lineage.own_origin(run, jenkins, build)) and lineage.attach_to_parent(run, origin):
+            return Reason.OWN_BUILD
+    return build
+
+
+def _open(run: Run, detail: str) -> bool:
+    ref, events = run.ref, (run.event(Kind.DETECTED, detail),)
+    try:
+        run.store.create(Incident(name=ref.name, job=ref.job, build=ref.number, owner=run.owner, events=events))
+    except ConflictError:
+        known = find(run.store, Incident, ref.name)
+        return known is not None and known.owner == run.owner
+    run.say(f"{Kind.DETECTED}: {detail}")
+    return True
+
+
+def _signatures(run: Run) -> Wanted:
+    signatures = [action.signature for action in run.policy.actions_for(run.ref.job).values() if action.signature]
+    return lambda line: any(signature.matches(line) for signature in signatures)
+
+
+def _keep(run: Run, facts: JenkinsEvidence, logs: LogEvidence) -> Outcome:
+    bundle = assemble(facts, logs, run.redact, run.clock.now())
+    with suppress(ConflictError):  # An earlier try of this step got this far.
+        run.store.create(Evidence(name=run.ref.name, job=run.ref.job, bundle=bundle))
+    counts = f"{len(facts.failed_steps)} failed step(s), {facts.failed_test_count or 0} failed test(s)"
+    run.note(Kind.EVIDENCE_COLLECTED, f"{counts}, {len(bundle.log_evidence.records)} pod log record(s)")
+    return Onward.COLLECTED

@@ -1,0 +1,82 @@
+"""The gate step: gather today's facts, let gate/ decide, and record what it said."""
+
+from ariadne_triage.actions import claims
+from ariadne_triage.clients.jenkins.client import Jenkins
+from ariadne_triage.diagnosis.catalogue import built_in_rules
+from ariadne_triage.errors import PermanentError
+from ariadne_triage.gate.case import Case, History, Standing
+from ariadne_triage.gate.checks import decide
+from ariadne_triage.model.claim import Claim
+from ariadne_triage.model.diagnosis import Diagnosis
+from ariadne_triage.model.incident import Kind
+from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.verdict import Verdict
+from ariadne_triage.pipeline import lineage
+from ariadne_triage.pipeline.routing import Onward, Outcome
+from ariadne_triage.pipeline.run import Run
+
+
+def gate(run: Run, jenkins: Jenkins | None) -> Outcome:
+    verdict = look(run, jenkins)
+    if not verdict.authorized or verdict.action is None:
+        return refuse(run, verdict)
+    run.record(run.event(Kind.AUTHORIZED, f"all {len(verdict.checks)} checks allow {verdict.action}"), verdict=verdict)
+    return Onward.REPAIR_ALLOWED if run.policy.actions[verdict.action].repair else Onward.REBUILD_ALLOWED
+
+
+def look(run: Run, jenkins: Jenkins | None) -> Verdict:
+    """The verdict as things stand. The acting steps ask again, and trust no stored one."""
+    diagnosis = run.incident().diagnosis
+    if diagnosis is None:
+        raise PermanentError(f"{run.ref.id} has no diagnosis")
+    case = Case(
+        ref=run.ref,
+        bundle=run.evidence().bundle,
+        diagnosis=diagnosis,
+        standing=_standing(run, jenkins) if jenkins else None,
+        history=_history(run, diagnosis),
+        policy=run.policy,
+        rules=built_in_rules(),
+        switches=run.switches(),
+        now=run.clock.now(),
+    )
+    return run.redact.record(decide(case))
+
+
+def refuse(run: Run, verdict: Verdict) -> Reason:
+    first = verdict.refusals[0]
+    assert first.reason  # Every check that fails has one.
+    pointless = first.reason is Reason.SUPERSEDED
+    ending = run.event(Kind.STOOD_DOWN if pointless else Kind.HUMAN_REQUIRED, first.detail, reason=first.reason)
+    run.record(ending, verdict=verdict)
+    return first.reason
+
+
+def _standing(run: Run, jenkins: Jenkins) -> Standing:
+    build, job = jenkins.build(run.ref), jenkins.job(run.ref.job)
+    own: bool | None
+    try:
+        own = lineage.own_origin(run, jenkins, build) is not None
+    except lineage.UnknownLineageError:
+        own = None
+    return Standing(
+        failed=build.is_terminal and build.has_failed,
+        signed_in=jenkins.user is not None,
+        buildable=job.buildable,
+        declared_parameters=frozenset(job.parameter_names),
+        unreadable_parameters=frozenset(name for name, value in build.parameters.items() if value is None),
+        started_by_ariadne=own,
+        newer_build=max((other.number for other in job.builds if other.number > build.number), default=None),
+    )
+
+
+def _history(run: Run, diagnosis: Diagnosis) -> History:
+    action, now = diagnosis.requested_action.id if diagnosis.requested_action else None, run.clock.now()
+    of_job = run.store.of_job(Claim, run.ref.job)
+    # The repair that this run has just made is the first half of the same action.
+    earlier = [c for c in of_job if c.ref == run.ref and (c.act, c.owner, c.action) != ("repair", run.owner, action)]
+    return History(
+        acted_before=bool(earlier),
+        unsettled=claims.unsettled(run.store, of_job, run.ref, now),
+        slots=claims.slots(run.store, action, now) if action else (),
+    )

@@ -1,0 +1,55 @@
+"""The in-process engine: a plain loop over the routing table."""
+
+import os
+import socket
+import uuid
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+from ariadne_triage.clients.hermes import Hermes
+from ariadne_triage.clients.jenkins.client import Jenkins
+from ariadne_triage.clients.kubernetes import Kubernetes
+from ariadne_triage.clients.opensearch import OpenSearch
+from ariadne_triage.errors import TemporaryError
+from ariadne_triage.pipeline.close import close
+from ariadne_triage.pipeline.diagnose import diagnose
+from ariadne_triage.pipeline.evidence import evidence
+from ariadne_triage.pipeline.gate import gate
+from ariadne_triage.pipeline.rebuild import rebuild
+from ariadne_triage.pipeline.repair import repair
+from ariadne_triage.pipeline.routing import RETRIES, ROUTES, Outcome, Step
+from ariadne_triage.pipeline.run import Run
+
+
+def new_owner() -> str:
+    return f"process/{socket.gethostname()}/{os.getpid()}/{uuid.uuid4().hex}"
+
+
+def handle(run: Run, jenkins: Jenkins, search: OpenSearch | None, hermes: Hermes | None) -> Outcome:
+    """Take one event as far as it goes, and return the last step's outcome."""
+    with ExitStack() as cleanup:
+        cleanup.callback(close, run)
+        steps: dict[Step, Callable[[], Outcome]] = {
+            Step.EVIDENCE: lambda: evidence(run, jenkins, search),
+            Step.DIAGNOSE: lambda: diagnose(run, hermes),
+            Step.GATE: lambda: gate(run, jenkins),
+            Step.REPAIR: lambda: repair(run, jenkins, lambda: cleanup.enter_context(closing(Kubernetes()))),
+            Step.REBUILD: lambda: rebuild(run, jenkins),
+        }
+        step = Step.EVIDENCE
+        while (step, outcome := _with_retries(run, step, steps[step])) in ROUTES:
+            step = ROUTES[step, outcome]
+    return outcome
+
+
+def _with_retries(run: Run, step: Step, work: Callable[[], Outcome]) -> Outcome:
+    tries = 0
+    while True:
+        tries += 1
+        try:
+            return work()
+        except Exception as error:
+            run.note_failure(step, error)
+            if not isinstance(error, TemporaryError) or tries > RETRIES:
+                raise
+        run.clock.sleep(tries)

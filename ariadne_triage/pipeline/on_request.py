@@ -1,0 +1,93 @@
+"""Triage that a person asks for. Unlike an event it always diagnoses, and what is no incident is not stored."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+
+from ariadne_triage.clients.hermes import Hermes
+from ariadne_triage.clients.jenkins.client import Jenkins
+from ariadne_triage.clients.opensearch import OpenSearch
+from ariadne_triage.config.settings import Settings
+from ariadne_triage.errors import InputError, NotFoundError
+from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.model.evidence import Evidence
+from ariadne_triage.model.globs import listed
+from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.incident import Incident, Kind
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.report import IncidentReport
+from ariadne_triage.model.switches import Switches
+from ariadne_triage.pipeline import evidence, loop
+from ariadne_triage.pipeline.diagnose import diagnose
+from ariadne_triage.pipeline.gate import gate
+from ariadne_triage.pipeline.routing import Onward
+from ariadne_triage.pipeline.run import Run
+from ariadne_triage.store.protocol import find
+from ariadne_triage.store.sqlite import SqliteStore
+
+
+@dataclass(frozen=True)
+class Triage:
+    settings: Settings
+    policy: Policy
+    switches: Switches
+
+    def log_file(self, ref: BuildRef, chunks: Iterable[bytes]) -> IncidentReport:
+        with ExitStack() as stack:
+            run = self._run(stack, ref, stored=False)
+            evidence.from_file(run, chunks)
+            return _examine(run, None, self._hermes(stack))
+
+    def build(self, ref: BuildRef, base_url: str | None = None) -> IncidentReport:
+        """Another Jenkins than the configured one gets no credentials, and nothing is done there."""
+        if base_url is None or base_url == self.settings.jenkins_base_url:
+            with closing(Jenkins.configured(self.settings)) as jenkins:
+                return self._build(jenkins, OpenSearch.configured(self.settings), ref)
+        with closing(Jenkins(base_url)) as jenkins:
+            return replace(self, switches=Switches())._build(jenkins, None, ref)
+
+    def _build(self, jenkins: Jenkins, search: OpenSearch | None, ref: BuildRef) -> IncidentReport:
+        ref = _as_jenkins_spells_it(jenkins, ref)
+        with ExitStack() as stack:
+            hermes = self._hermes(stack)
+            if self.switches.triage and listed(ref.job, self.switches.jobs):
+                run = self._run(stack, ref, stored=True)
+                loop.handle(run, jenkins, search, hermes)
+                if report := report_on(run):
+                    return report
+            run = self._run(stack, ref, stored=False)
+            evidence.from_build(run, jenkins, search, evidence.finished_build(run, jenkins))
+            return _examine(run, jenkins, hermes)
+
+    def _run(self, stack: ExitStack, ref: BuildRef, *, stored: bool) -> Run:
+        store = stack.enter_context(closing(SqliteStore(self.settings.database if stored else None)))
+        return Run(ref, loop.new_owner(), store, self.policy, lambda: self.switches, Redactor(self.settings.secrets))
+
+    def _hermes(self, stack: ExitStack) -> Hermes | None:
+        hermes = Hermes.configured(self.settings)
+        return hermes and stack.enter_context(closing(hermes))
+
+
+def report_on(run: Run) -> IncidentReport | None:
+    incident = find(run.store, Incident, run.ref.name)
+    return IncidentReport.of(incident, find(run.store, Evidence, run.ref.name)) if incident else None
+
+
+def _as_jenkins_spells_it(jenkins: Jenkins, ref: BuildRef) -> BuildRef:
+    try:
+        jenkins.build(ref)
+        return BuildRef.parse(f"{jenkins.job(ref.job).full_name}/{ref.number}")
+    except NotFoundError as error:
+        raise InputError(f"Jenkins has no build at {jenkins.url_of(ref)}, or hides it from this user") from error
+
+
+def _examine(run: Run, jenkins: Jenkins | None, hermes: Hermes | None) -> IncidentReport:
+    """The reading steps alone."""
+    if (result := run.evidence().bundle.jenkins.result) in ("SUCCESS", "NOT_BUILT"):
+        run.note(Kind.STOOD_DOWN, f"the build ended as {result}", reason=Reason.BUILD_NOT_FAILED)
+    elif diagnose(run, hermes) is Onward.DIAGNOSED:
+        gate(run, jenkins)
+    report = report_on(run)
+    assert report
+    return report

@@ -1,0 +1,58 @@
+"""The repair step. Run a second time, it finds out what came of the first and starts nothing."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from ariadne_triage.actions.repairs import Ending, Repairer, repairer
+from ariadne_triage.clients.jenkins.client import Jenkins
+from ariadne_triage.clients.kubernetes import Kubernetes
+from ariadne_triage.errors import BadReplyError, NotFoundError, PermanentError, RefusedError, TemporaryError
+from ariadne_triage.model.incident import Kind
+from ariadne_triage.model.reasons import Reason
+from ariadne_triage.pipeline import permit
+from ariadne_triage.pipeline.routing import Onward, Outcome
+from ariadne_triage.pipeline.run import Run
+
+
+def repair(run: Run, jenkins: Jenkins, cluster: Callable[[], Kubernetes]) -> Outcome:
+    if run.incident().last(Kind.REPAIR_FINISHED):
+        return Onward.REPAIRED  # One that failed has closed the incident.
+    chosen = permit.chosen_action(run)
+    if (declared := chosen.action.repair) is None:
+        raise PermanentError(f"the policy no longer gives {chosen.id} a repair")
+    mender = repairer(declared, run.ref, jenkins, cluster)
+
+    if not run.incident().last(Kind.REPAIR_REQUESTED):
+        if refusal := permit.obtain(run, jenkins, "repair", chosen, mender.describe()):
+            return refusal
+        if failure := _start(run, mender):
+            return _conclude(run, failure)
+
+    incident = run.incident()
+    requested, queued = incident.last(Kind.REPAIR_REQUESTED), incident.last(Kind.REPAIR_QUEUED)
+    assert requested
+    deadline = requested.at + timedelta(seconds=declared.timeout_seconds)
+    return _conclude(run, mender.outcome(queued.queue_id if queued else None, run.clock, deadline))
+
+
+def _start(run: Run, mender: Repairer) -> Ending | None:
+    try:
+        queue_id = mender.start()
+    except (NotFoundError, RefusedError) as error:
+        return Ending(False, str(error))
+    except (TemporaryError, BadReplyError) as error:
+        run.say(f"the request may or may not have arrived: {error}")
+        return None
+    if queue_id is not None:
+        run.note(Kind.REPAIR_QUEUED, f"queue item {queue_id}", queue_id=queue_id)
+    return None
+
+
+def _conclude(run: Run, ending: Ending) -> Outcome:
+    if ending.succeeded is None:
+        return run.hand_over(Reason.REPAIR_OUTCOME_UNKNOWN, ending.detail)
+    finished = run.event(Kind.REPAIR_FINISHED, ending.detail, succeeded=ending.succeeded)
+    if not ending.succeeded:
+        return run.hand_over(Reason.REPAIR_FAILED, ending.detail, finished)
+    run.record(finished)
+    return Onward.REPAIRED

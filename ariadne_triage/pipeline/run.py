@@ -1,0 +1,82 @@
+"""One run over one incident: what every step is given, and the only way that steps write to the incident."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ariadne_triage.clock import Clock
+from ariadne_triage.errors import AriadneError, NotFoundError, NotOwnerError
+from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.text import clip, one_line
+from ariadne_triage.model.evidence import Evidence
+from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.incident import Event, Incident, Kind
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.switches import Switches
+from ariadne_triage.store.protocol import Store, find, update
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    ref: BuildRef
+    owner: str
+    """The workflow or process. Only an incident's owner may move it."""
+    store: Store
+    policy: Policy
+    switches: Callable[[], Switches]
+    """Reads them afresh at each call."""
+    redact: Redactor
+    clock: Clock = field(default_factory=Clock)
+
+    def incident(self) -> Incident:
+        return self._owned(find(self.store, Incident, self.ref.name))
+
+    def evidence(self) -> Evidence:
+        if found := find(self.store, Evidence, self.ref.name):
+            return found
+        raise NotFoundError(f"the store holds no evidence for {self.ref.id}")
+
+    def event(self, kind: Kind, detail: str = "", **facts: Any) -> Event:
+        return Event(at=self.clock.now(), kind=kind, detail=self.sanitized(detail), **facts)
+
+    def record(self, *events: Event, **fields: object) -> None:
+        """Append events and set fields in one write, unless the incident has been closed or taken over."""
+
+        def append(incident: Incident) -> Incident:
+            return self._owned(incident).model_copy(update={"events": (*incident.events, *events), **fields})
+
+        update(self.store, Incident, self.ref.name, append)
+        for event in events:
+            self.say(": ".join(filter(None, (event.kind, event.reason, event.detail))))
+
+    def note(self, kind: Kind, detail: str = "", **facts: Any) -> None:
+        self.record(self.event(kind, detail, **facts))
+
+    def hand_over(self, reason: Reason, detail: str, *before: Event) -> Reason:
+        self.record(*before, self.event(Kind.HUMAN_REQUIRED, detail, reason=reason))
+        return reason
+
+    def note_failure(self, step: str, error: Exception) -> None:
+        """Leave `close` the cause. The store may be what failed, and then `close` does without."""
+        said = str(error) if isinstance(error, AriadneError) else f"{type(error).__name__}: {error}"
+        try:
+            self.note(Kind.STEP_FAILED, f"{step}: {said}")
+        except AriadneError as unrecorded:
+            self.say(f"the failure of {step} was not recorded: {unrecorded}")
+
+    def say(self, text: str) -> None:
+        log.info("%s", self.sanitized(text), extra={"incident_id": self.ref.id})
+
+    def sanitized(self, text: str) -> str:
+        return clip(one_line(self.redact(text[:4000])), 600)
+
+    def _owned(self, incident: Incident | None) -> Incident:
+        if incident is None or incident.owner != self.owner:
+            raise NotOwnerError(f"{self.ref.id} does not belong to this run")
+        if not incident.is_open:
+            raise NotOwnerError(f"{self.ref.id} is already {incident.state}")
+        return incident

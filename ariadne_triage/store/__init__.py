@@ -1,0 +1,1 @@
+"""Where records live. SQLite and Kubernetes pass the same contract tests."""

@@ -1,0 +1,51 @@
+"""Records as custom resources in the installation's namespace."""
+
+import json
+
+from ariadne_triage.clients.kubernetes import CustomObject, Kubernetes, Resource
+from ariadne_triage.errors import NotFoundError
+from ariadne_triage.model.identity import job_label
+from ariadne_triage.model.record import API_GROUP, Stored
+from ariadne_triage.store.protocol import S, Versioned, decode
+
+API = f"{API_GROUP}/v1"
+JOB_LABEL = f"{API_GROUP}/job"
+
+
+class KubernetesStore:
+    def __init__(self, cluster: Kubernetes, namespace: str) -> None:
+        self._cluster, self._namespace = cluster, namespace
+
+    def create(self, record: Stored) -> None:
+        self._cluster.create(self._resource(type(record)), _manifest(record))
+
+    def read(self, kind: type[S], name: str) -> Versioned[S] | None:
+        try:
+            found = self._cluster.get(self._resource(kind), name)
+        except NotFoundError:
+            return None
+        return Versioned(_record(kind, found), found.version)
+
+    def replace(self, record: Stored, version: str) -> None:
+        self._cluster.replace(self._resource(type(record)), record.name, _manifest(record, resourceVersion=version))
+
+    def of_job(self, kind: type[S], job: str) -> list[S]:
+        found = self._cluster.select(self._resource(kind), f"{JOB_LABEL}={job_label(job)}")
+        return [_record(kind, item) for item in found]
+
+    def _resource(self, kind: type[Stored]) -> Resource:
+        return Resource(API, self._namespace, kind.plural)
+
+
+def _manifest(record: Stored, **metadata: str) -> dict[str, object]:
+    return {
+        "apiVersion": API,
+        "kind": record.kind,
+        "metadata": {"name": record.name, "labels": {JOB_LABEL: job_label(record.job)}, **metadata},
+        "spec": record.model_dump(mode="json"),
+        "status": record.summary(),
+    }
+
+
+def _record(kind: type[S], found: CustomObject) -> S:
+    return decode(kind, found.name, json.dumps(found.spec))

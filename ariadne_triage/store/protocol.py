@@ -1,0 +1,65 @@
+"""What a store promises, and the compare-and-swap loop that is built on it."""
+
+import json
+import random
+import time
+from collections.abc import Callable
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from pydantic import ValidationError
+
+from ariadne_triage.errors import BadReplyError, ConflictError, NotFoundError, TemporaryError, first_problem
+from ariadne_triage.model.record import Stored
+
+S = TypeVar("S", bound=Stored)
+
+_SWAP_TRIES = 100
+
+
+class Versioned(NamedTuple, Generic[S]):
+    record: S
+    version: str
+
+
+class Store(Protocol):
+    def create(self, record: Stored) -> None:
+        """Raises ConflictError if the name is taken. Of any number of racing callers, exactly one succeeds."""
+
+    def read(self, kind: type[S], name: str) -> Versioned[S] | None: ...
+
+    def replace(self, record: Stored, version: str) -> None:
+        """Raises ConflictError if the record has changed since that version was read."""
+
+    def of_job(self, kind: type[S], job: str) -> list[S]: ...
+
+
+def find(store: Store, kind: type[S], name: str) -> S | None:
+    found = store.read(kind, name)
+    return found.record if found else None
+
+
+def update(store: Store, kind: type[S], name: str, change: Callable[[S], S]) -> S:
+    """Apply `change` to the newest version of a record. It may be called more than once."""
+    for attempt in range(_SWAP_TRIES):
+        found = store.read(kind, name)
+        if found is None:
+            raise NotFoundError(f"the store holds no {kind.kind} {name}")
+        changed = change(found.record)
+        try:
+            if changed != found.record:
+                store.replace(changed, found.version)
+        except ConflictError:
+            time.sleep(random.uniform(0, min(0.002 * 2**attempt, 0.2)))
+        else:
+            return changed
+    raise TemporaryError(f"{kind.kind} {name} keeps changing; try again")
+
+
+def decode(kind: type[S], name: str, text: str) -> S:
+    try:
+        return kind.model_validate_json(text)
+    except ValidationError as error:
+        if any(problem["loc"] == ("format_version",) for problem in error.errors()):
+            version = json.loads(text)["format_version"]
+            raise BadReplyError(f"{kind.kind} {name} has format version {version}; upgrade Ariadne") from error
+        raise BadReplyError(f"the stored {kind.kind} {name} is damaged at {first_problem(error)}") from error

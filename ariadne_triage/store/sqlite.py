@@ -1,0 +1,63 @@
+"""Records in one SQLite file, which any number of processes on a machine may share."""
+
+import sqlite3
+import threading
+from pathlib import Path
+from typing import Any
+
+from ariadne_triage.errors import ConflictError, InputError, TemporaryError
+from ariadne_triage.model.record import Stored
+from ariadne_triage.store.protocol import S, Versioned, decode
+
+_BUSY_SECONDS = 30
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS records (kind TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL,"
+    " version INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, name))",
+    "CREATE INDEX IF NOT EXISTS records_by_job ON records (kind, job)",
+)
+
+
+class SqliteStore:
+    def __init__(self, path: Path | None) -> None:
+        """Without a path the records stay in memory, for a look at a build that should leave nothing behind."""
+        self._where = str(path or ":memory:")
+        self._lock = threading.Lock()
+        try:
+            if path:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                path.touch(mode=0o600)
+            self._db = sqlite3.connect(self._where, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            for statement in _SCHEMA:
+                self._db.execute(statement)
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"cannot open the store {self._where} ({error}); check ARIADNE_HOME") from error
+
+    def close(self) -> None:
+        self._db.close()
+
+    def create(self, record: Stored) -> None:
+        insert = "INSERT INTO records VALUES (?, ?, ?, 1, ?) ON CONFLICT DO NOTHING"
+        if not self._execute(insert, record.kind, record.name, record.job, record.model_dump_json())[1]:
+            raise ConflictError(f"{record.kind} {record.name} already exists")
+
+    def read(self, kind: type[S], name: str) -> Versioned[S] | None:
+        rows, _ = self._execute("SELECT body, version FROM records WHERE kind = ? AND name = ?", kind.kind, name)
+        return Versioned(decode(kind, name, rows[0][0]), str(rows[0][1])) if rows else None
+
+    def replace(self, record: Stored, version: str) -> None:
+        swap = "UPDATE records SET body = ?, version = version + 1 WHERE kind = ? AND name = ? AND version = ?"
+        if not self._execute(swap, record.model_dump_json(), record.kind, record.name, int(version))[1]:
+            raise ConflictError(f"{record.kind} {record.name} has changed")
+
+    def of_job(self, kind: type[S], job: str) -> list[S]:
+        rows, _ = self._execute("SELECT name, body FROM records WHERE kind = ? AND job = ?", kind.kind, job)
+        return [decode(kind, name, body) for name, body in rows]
+
+    def _execute(self, statement: str, *values: str | int) -> tuple[list[Any], int]:
+        """The rows that it returned, and the number that it changed."""
+        try:
+            with self._lock:
+                cursor = self._db.execute(statement, values)
+                return cursor.fetchall(), cursor.rowcount
+        except sqlite3.Error as error:
+            raise TemporaryError(f"the store {self._where} failed ({error}); check its disk") from error
