@@ -4,7 +4,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test check manifests lab lab-up lab-shell lab-down lock
+.PHONY: help demo test check manifests lab lab-up lab-shell lab-down bench lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -36,6 +36,9 @@ lab-shell: .venv/dev ## Open a shell inside the running lab
 
 lab-down: .venv/dev ## Stop the lab
 	$(BIN)/python -m lab down
+
+bench: .venv/runtime ## Measure triage on labelled logs (DATA=FOLDER)
+	$(BIN)/python tests/bench/triage_logs.py $(or $(DATA),$(error give the folder of labelled logs as DATA=FOLDER))
 
 lock: .venv/runtime ## Bring the lock files in line with pyproject.toml
 	$(PIP) uv

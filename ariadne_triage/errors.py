@@ -15,6 +15,14 @@ from pydantic import ValidationError
 
 EX_TEMPFAIL = 75
 
+# For the problems that pydantic words in Python's terms.
+_PLAIN_WORDS = {
+    "extra_forbidden": "unknown key",
+    "tuple_type": "write it as a list",
+    "dict_type": "write it as keys and values",
+    "model_type": "write it as keys and values",
+}
+
 
 class AriadneError(Exception):
     exit_code = 1
@@ -59,6 +67,6 @@ def first_problem(error: ValidationError) -> str:
     problems = error.errors(include_input=False)
     # A misspelt key also shows up as a missing one, and the misspelling is what its author has to see.
     problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
-    what = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+    what = _PLAIN_WORDS.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
     key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
     return f"{key}: {what}" if key else what

@@ -1,5 +1,6 @@
 """Reading the policy file. model/policy.py says what it may hold."""
 
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from pydantic import ValidationError
 
 from ariadne_triage.errors import InputError, first_problem
 from ariadne_triage.model.policy import Policy
+
+_BARE_GLOB = re.compile(rb"(?:[\[,]|- ) *[*!]")
 
 
 class _Loader(yaml.SafeLoader):
@@ -25,19 +28,16 @@ class _Loader(yaml.SafeLoader):
 
 def load_policy(path: Path) -> Policy:
     try:
-        document = yaml.load(path.read_bytes(), _Loader)
+        data = path.read_bytes()
+        document = yaml.load(data, _Loader)
         return Policy.model_validate({} if document is None else document)
     except OSError as error:
         raise InputError(f"cannot read the policy {path}: {error.strerror}; check ARIADNE_POLICY") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = "; put a pattern that starts with * or ! in quotes" if _looks_like_bare_glob(error) else ""
+        hint = "; put a pattern that starts with * or ! in quotes" if _BARE_GLOB.search(data) else ""
         raise InputError(f"the policy {path}{line} is not valid YAML: {error.problem}{hint}") from error
     except ValidationError as error:
-        raise InputError(f"the policy {path} is wrong at {first_problem(error)}") from error
+        raise InputError(f"the policy {path} is wrong: {first_problem(error)}") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"the policy {path} is not valid YAML: {str(error).splitlines()[0]}") from error
-
-
-def _looks_like_bare_glob(error: yaml.MarkedYAMLError) -> bool:
-    return any(word in f"{error.context} {error.problem}" for word in ("alias", "tag"))

@@ -1,5 +1,6 @@
 """Endpoints, credentials and paths, from the environment."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Self
@@ -17,14 +18,15 @@ def base_url(text: str) -> str:
     """One spelling for each address, so that two can be compared."""
     try:
         url = httpx.URL(text)
-        host = url.raw_host.decode().encode("idna")
+        host = re.fullmatch(rb"[\w.:-]+", url.raw_host.decode().encode("idna"))
     except (httpx.InvalidURL, UnicodeError) as error:
         raise ValueError("not a valid URL") from error
     if url.scheme not in ("http", "https") or not host or url.query or url.fragment or (url.port or 0) > 65535:
         raise ValueError("write it as https://HOST[:PORT][/PATH]")
     if url.userinfo:
         raise ValueError("take the credentials out of the URL")
-    return str(url).rstrip("/")
+    usual_port = url.port == {"http": 80, "https": 443}[url.scheme]
+    return str(url.copy_with(port=None) if usual_port else url).rstrip("/")
 
 
 def _header_safe(secret: SecretStr) -> SecretStr:

@@ -51,7 +51,7 @@ class Folder:
 class Site:
     def __init__(self, jenkins: Controller, workshop: Workshop) -> None:
         self.jenkins, self._workshop = jenkins, workshop
-        self._troubles: dict[str, Trouble] = {}
+        self._troubles: dict[str, Trouble | None] = {}
         self.add_job(JOB)
         jenkins.add(Job(REPAIR_JOB, [Stage("Reset", lambda build: self._set_fixture(build, "healthy"))], "freestyle"))
 
@@ -61,8 +61,8 @@ class Site:
         seed = Parameter("SEED_FAILURE", default=False, type="Boolean")
         return self.jenkins.add(Job(name, stages, parameters=[seed], tip=_GOOD_COMMIT))
 
-    def provoke(self, trouble: Trouble, name: str = JOB) -> Build:
-        """Start from a healthy fixture, and have a developer run a build that fails."""
+    def provoke(self, trouble: Trouble | None, name: str = JOB) -> Build:
+        """Start from a healthy fixture, and have a developer run a build that meets this trouble."""
         job = self.jenkins.jobs.get(name) or self.add_job(name)
         job.tip = _BROKEN_COMMIT if trouble is Trouble.SOURCE_DEFECT else _GOOD_COMMIT
         self._troubles[name] = trouble

@@ -65,7 +65,7 @@ def from_stages(
     steps = [_guessed(failure, False, redact) for failure in unseen if failure.caught]
     for place in places:
         decisive = place is last and not (outside and _was_caught(place, console))
-        steps.append(_exact(stages, place, final_error if decisive else None, wanted, redact))
+        steps.append(_exact(_output(stages, place, console, wanted), place, final_error if decisive else None, redact))
     if fatal and not any(step.ended_build for step in steps):
         steps.append(_guessed(fatal, True, redact))
     return Failures(steps, gaps)
@@ -103,10 +103,18 @@ def _only_reports_tests(step: Node) -> bool:
     return step.status.lower() == "unstable" and "junit" in step.name.lower()
 
 
-def _exact(stages: Stages, place: _Place, final_error: str | None, wanted: Wanted, redact: Redactor) -> FailedStep:
+def _output(stages: Stages, place: _Place, console: Console, wanted: Wanted) -> Digest:
+    """Stage View gives only a log's last 10 KiB. A step in the console that ends in the same way has all of it."""
     output = Digest()
     for line in read_lines(stages.log(place.step) if place.step else ()):
         output.add(line, weigh(line.text, wanted))
+    end = [line.text for line in output.tail]
+    in_stage = (failure.own_output for failure in console.failures if failure.section.stage == place.stage.name)
+    twins = [whole for whole in in_stage if end and [line.text for line in whole.tail] == end]
+    return twins[0] if len(twins) == 1 else output
+
+
+def _exact(output: Digest, place: _Place, final_error: str | None, redact: Redactor) -> FailedStep:
     return _described(output, redact).model_copy(
         update={
             "stage": clip(redact(place.stage.name), 100),

@@ -16,6 +16,9 @@ class KubernetesStore:
     def __init__(self, cluster: Kubernetes, namespace: str) -> None:
         self._cluster, self._namespace = cluster, namespace
 
+    def close(self) -> None:
+        self._cluster.close()
+
     def create(self, record: Stored) -> None:
         self._cluster.create(self._resource(type(record)), _manifest(record))
 

@@ -51,7 +51,9 @@ class _Call:
         if path == "api/json":
             return self._api({"_class": "hudson.model.Hudson", "quietingDown": jenkins.quieting_down})
         if path == "crumbIssuer/api/json":
-            return json_response({"crumb": _CRUMB, "crumbRequestField": "Jenkins-Crumb"}, Set_Cookie=_SESSION)
+            return json_response(
+                {"crumb": _CRUMB, "crumbRequestField": "Jenkins-Crumb"}, Set_Cookie=f"{_SESSION}; Path=/"
+            )
         if path == "queue/api/json":
             return self._api({"items": [views.item_view(jenkins, item) for item in jenkins.waiting()]})
         if match := re.fullmatch(r"queue/item/(\d+)/api/json", path):

@@ -1,0 +1,101 @@
+"""What every store must do. A subclass gives `open_store`: a function that another process can also call."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from ariadne_triage.actions import claims
+from ariadne_triage.errors import ConflictError, NotFoundError
+from ariadne_triage.model.claim import Claim, Counter
+from ariadne_triage.model.evidence import Bundle, Evidence, JenkinsEvidence, LogEvidence
+from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.incident import Event, Incident
+from ariadne_triage.model.policy import Caps
+from ariadne_triage.store.protocol import find, update
+
+NOW = datetime(2026, 1, 1, 12, 0, 0, 123456, tzinfo=UTC)
+RACERS, ROUNDS = 8, 10
+
+
+def incident(job="app", number=1):
+    events = (Event(at=NOW, kind="detected", detail='naïve "quotes" \\ {{braces}} 🙂'),)
+    return Incident(name=BuildRef(job, number).name, job=job, build=number, owner="me", events=events)
+
+
+def claim(name, owner="me"):
+    return Claim(name=name, job="app", build=1, act="rebuild", action="retry", owner=owner, at=NOW)
+
+
+def noted(detail):
+    return lambda old: old.model_copy(
+        update={"events": (*old.events, Event(at=NOW, kind="step_failed", detail=detail))}
+    )
+
+
+def racer(open_store, barrier, me):
+    """Each round, all start together and try for one claim, one of three slots, and one more event."""
+    won, slots = [], []
+    with closing(open_store()) as store:
+        for turn in range(ROUNDS):
+            barrier.wait(120)
+            try:
+                store.create(claim(f"race-{turn}", owner=str(me)))
+                won.append(turn)
+            except ConflictError:
+                pass
+            if claims.reserve(store, BuildRef(f"job{me}", 1), f"action{turn}", Caps(per_day=3), NOW) is None:
+                slots.append(turn)
+            update(store, Incident, incident().name, noted(f"{me}/{turn}"))
+    return won, slots
+
+
+class StoreContract:
+    @pytest.fixture
+    def store(self, open_store):
+        with closing(open_store()) as store:
+            yield store
+
+    def test_every_kind_of_record_comes_back_whole(self, store):
+        build = JenkinsEvidence(source="jenkins", retrieved_at=NOW, job="app", build=1, console_excerpt="é" * 100_000)
+        bundle = Bundle(incident_id="app/1", generated_at=NOW, jenkins=build, log_evidence=LogEvidence())
+        for record in (incident(), claim("c"), Counter(name="c"), Evidence(name="c", job="app", bundle=bundle)):
+            store.create(record)
+            assert find(store, type(record), record.name) == record
+
+    def test_a_missing_record_is_none_and_cannot_be_updated(self, store):
+        assert store.read(Incident, "absent") is None
+        with pytest.raises(NotFoundError):
+            update(store, Incident, "absent", noted("x"))
+
+    def test_a_name_is_taken_once(self, store):
+        store.create(claim("c", owner="first"))
+        with pytest.raises(ConflictError):
+            store.create(claim("c", owner="second"))
+        assert find(store, Claim, "c").owner == "first"
+
+    def test_a_write_from_a_stale_read_is_refused(self, store):
+        store.create(incident())
+        record, version = store.read(Incident, incident().name)
+        store.replace(noted("first")(record), version)
+        with pytest.raises(ConflictError):
+            store.replace(noted("second")(record), version)
+        assert find(store, Incident, record.name).events[-1].detail == "first"
+
+    def test_records_are_listed_by_their_exact_job(self, store):
+        for job, number in [("a/b", 1), ("a/b", 2), ("a-b", 3), ("A/B", 4)]:
+            store.create(incident(job, number))
+        assert sorted(found.build for found in store.of_job(Incident, "a/b")) == [1, 2]
+
+    def test_racing_processes_get_one_claim_fill_a_cap_exactly_and_lose_no_event(self, store, open_store):
+        store.create(incident())
+        context = multiprocessing.get_context("spawn")
+        with context.Manager() as manager, ProcessPoolExecutor(RACERS, context) as pool:
+            barrier = manager.Barrier(RACERS)
+            results = list(pool.map(racer, [open_store] * RACERS, [barrier] * RACERS, range(RACERS)))
+        winners = sorted((turn, me) for me, (won, _) in enumerate(results) for turn in won)
+        assert winners == [(turn, int(find(store, Claim, f"race-{turn}").owner)) for turn in range(ROUNDS)]
+        assert sorted(turn for _, slots in results for turn in slots) == sorted([*range(ROUNDS)] * 3)
+        assert len({event.detail for event in find(store, Incident, incident().name).events[1:]}) == RACERS * ROUNDS
