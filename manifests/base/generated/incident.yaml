@@ -1,0 +1,437 @@
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: ariadne-incident
+spec:
+  entrypoint: incident
+  onExit: close
+  templates:
+  - name: evidence
+    serviceAccountName: ariadne-evidence
+    timeout: 900s
+    container:
+      image: ariadne-steps
+      imagePullPolicy: IfNotPresent
+      command:
+      - python
+      - -m
+      - steps.evidence
+      env:
+      - name: ARIADNE_INCIDENT
+        value: '{{workflow.parameters.incident-id}}'
+      - name: ARIADNE_NAMESPACE
+        value: '{{workflow.namespace}}'
+      - name: ARIADNE_WORKFLOW
+        value: '{{workflow.name}}'
+      - name: ARIADNE_WORKFLOW_UID
+        value: '{{workflow.uid}}'
+      - name: ARIADNE_POLICY
+        value: /etc/ariadne/policy.yaml
+      - name: JENKINS_USER
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-jenkins-reader
+            key: JENKINS_USER
+      - name: JENKINS_API_TOKEN
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-jenkins-reader
+            key: JENKINS_API_TOKEN
+      envFrom:
+      - configMapRef:
+          name: ariadne-endpoints
+      volumeMounts:
+      - name: tmp
+        mountPath: /tmp
+      - name: policy
+        mountPath: /etc/ariadne
+        readOnly: true
+      resources:
+        limits:
+          memory: 512Mi
+        requests:
+          cpu: 100m
+          memory: 128Mi
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop:
+          - ALL
+    outputs:
+      parameters:
+      - name: outcome
+        globalName: event
+        valueFrom:
+          default: none
+          path: /tmp/outputs/outcome
+    retryStrategy:
+      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      limit: 2
+      retryPolicy: Always
+      backoff:
+        duration: 2s
+        factor: 3
+  - name: diagnose
+    serviceAccountName: ariadne-diagnose
+    timeout: 900s
+    container:
+      image: ariadne-steps
+      imagePullPolicy: IfNotPresent
+      command:
+      - python
+      - -m
+      - steps.diagnose
+      env:
+      - name: ARIADNE_INCIDENT
+        value: '{{workflow.parameters.incident-id}}'
+      - name: ARIADNE_NAMESPACE
+        value: '{{workflow.namespace}}'
+      - name: ARIADNE_WORKFLOW
+        value: '{{workflow.name}}'
+      - name: ARIADNE_WORKFLOW_UID
+        value: '{{workflow.uid}}'
+      - name: ARIADNE_POLICY
+        value: /etc/ariadne/policy.yaml
+      - name: HERMES_API_KEY
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-hermes
+            key: HERMES_API_KEY
+            optional: true
+      envFrom:
+      - configMapRef:
+          name: ariadne-endpoints
+      volumeMounts:
+      - name: tmp
+        mountPath: /tmp
+      - name: policy
+        mountPath: /etc/ariadne
+        readOnly: true
+      resources:
+        limits:
+          memory: 512Mi
+        requests:
+          cpu: 100m
+          memory: 128Mi
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop:
+          - ALL
+    outputs:
+      parameters:
+      - name: outcome
+        valueFrom:
+          default: none
+          path: /tmp/outputs/outcome
+    retryStrategy:
+      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      limit: 2
+      retryPolicy: Always
+      backoff:
+        duration: 2s
+        factor: 3
+  - name: gate
+    serviceAccountName: ariadne-gate
+    timeout: 300s
+    container:
+      image: ariadne-steps
+      imagePullPolicy: IfNotPresent
+      command:
+      - python
+      - -m
+      - steps.gate
+      env:
+      - name: ARIADNE_INCIDENT
+        value: '{{workflow.parameters.incident-id}}'
+      - name: ARIADNE_NAMESPACE
+        value: '{{workflow.namespace}}'
+      - name: ARIADNE_WORKFLOW
+        value: '{{workflow.name}}'
+      - name: ARIADNE_WORKFLOW_UID
+        value: '{{workflow.uid}}'
+      - name: ARIADNE_POLICY
+        value: /etc/ariadne/policy.yaml
+      - name: JENKINS_USER
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-jenkins-reader
+            key: JENKINS_USER
+      - name: JENKINS_API_TOKEN
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-jenkins-reader
+            key: JENKINS_API_TOKEN
+      envFrom:
+      - configMapRef:
+          name: ariadne-endpoints
+      volumeMounts:
+      - name: tmp
+        mountPath: /tmp
+      - name: policy
+        mountPath: /etc/ariadne
+        readOnly: true
+      resources:
+        limits:
+          memory: 512Mi
+        requests:
+          cpu: 100m
+          memory: 128Mi
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop:
+          - ALL
+    outputs:
+      parameters:
+      - name: outcome
+        valueFrom:
+          default: none
+          path: /tmp/outputs/outcome
+    retryStrategy:
+      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      limit: 2
+      retryPolicy: Always
+      backoff:
+        duration: 2s
+        factor: 3
+  - name: repair
+    serviceAccountName: ariadne-repair
+    timeout: 2100s
+    container:
+      image: ariadne-steps
+      imagePullPolicy: IfNotPresent
+      command:
+      - python
+      - -m
+      - steps.repair
+      env:
+      - name: ARIADNE_INCIDENT
+        value: '{{workflow.parameters.incident-id}}'
+      - name: ARIADNE_NAMESPACE
+        value: '{{workflow.namespace}}'
+      - name: ARIADNE_WORKFLOW
+        value: '{{workflow.name}}'
+      - name: ARIADNE_WORKFLOW_UID
+        value: '{{workflow.uid}}'
+      - name: ARIADNE_POLICY
+        value: /etc/ariadne/policy.yaml
+      - name: JENKINS_USER
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-jenkins-builder
+            key: JENKINS_USER
+      - name: JENKINS_API_TOKEN
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-jenkins-builder
+            key: JENKINS_API_TOKEN
+      envFrom:
+      - configMapRef:
+          name: ariadne-endpoints
+      volumeMounts:
+      - name: tmp
+        mountPath: /tmp
+      - name: policy
+        mountPath: /etc/ariadne
+        readOnly: true
+      resources:
+        limits:
+          memory: 512Mi
+        requests:
+          cpu: 100m
+          memory: 128Mi
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop:
+          - ALL
+    outputs:
+      parameters:
+      - name: outcome
+        valueFrom:
+          default: none
+          path: /tmp/outputs/outcome
+    retryStrategy:
+      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      limit: 2
+      retryPolicy: Always
+      backoff:
+        duration: 2s
+        factor: 3
+  - name: rebuild
+    serviceAccountName: ariadne-rebuild
+    timeout: 21900s
+    container:
+      image: ariadne-steps
+      imagePullPolicy: IfNotPresent
+      command:
+      - python
+      - -m
+      - steps.rebuild
+      env:
+      - name: ARIADNE_INCIDENT
+        value: '{{workflow.parameters.incident-id}}'
+      - name: ARIADNE_NAMESPACE
+        value: '{{workflow.namespace}}'
+      - name: ARIADNE_WORKFLOW
+        value: '{{workflow.name}}'
+      - name: ARIADNE_WORKFLOW_UID
+        value: '{{workflow.uid}}'
+      - name: ARIADNE_POLICY
+        value: /etc/ariadne/policy.yaml
+      - name: JENKINS_USER
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-jenkins-builder
+            key: JENKINS_USER
+      - name: JENKINS_API_TOKEN
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-jenkins-builder
+            key: JENKINS_API_TOKEN
+      envFrom:
+      - configMapRef:
+          name: ariadne-endpoints
+      volumeMounts:
+      - name: tmp
+        mountPath: /tmp
+      - name: policy
+        mountPath: /etc/ariadne
+        readOnly: true
+      resources:
+        limits:
+          memory: 512Mi
+        requests:
+          cpu: 100m
+          memory: 128Mi
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop:
+          - ALL
+    outputs:
+      parameters:
+      - name: outcome
+        valueFrom:
+          default: none
+          path: /tmp/outputs/outcome
+    retryStrategy:
+      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      limit: 2
+      retryPolicy: Always
+      backoff:
+        duration: 2s
+        factor: 3
+  - name: close
+    serviceAccountName: ariadne-close
+    timeout: 300s
+    container:
+      image: ariadne-steps
+      imagePullPolicy: IfNotPresent
+      command:
+      - python
+      - -m
+      - steps.close
+      env:
+      - name: ARIADNE_INCIDENT
+        value: '{{workflow.parameters.incident-id}}'
+      - name: ARIADNE_NAMESPACE
+        value: '{{workflow.namespace}}'
+      - name: ARIADNE_WORKFLOW
+        value: '{{workflow.name}}'
+      - name: ARIADNE_WORKFLOW_UID
+        value: '{{workflow.uid}}'
+      - name: ARIADNE_EVENT_OUTCOME
+        value: '{{=workflow?.outputs?.parameters?.event ?? ''none''}}'
+      volumeMounts:
+      - name: tmp
+        mountPath: /tmp
+      resources:
+        limits:
+          memory: 512Mi
+        requests:
+          cpu: 100m
+          memory: 128Mi
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop:
+          - ALL
+    outputs:
+      parameters:
+      - name: state
+        globalName: state
+        valueFrom:
+          default: none
+          path: /tmp/outputs/state
+      - name: reason
+        globalName: reason
+        valueFrom:
+          default: none
+          path: /tmp/outputs/reason
+      - name: classification
+        globalName: classification
+        valueFrom:
+          default: none
+          path: /tmp/outputs/classification
+      - name: verdict
+        globalName: verdict
+        valueFrom:
+          default: none
+          path: /tmp/outputs/verdict
+    retryStrategy:
+      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      limit: 2
+      retryPolicy: Always
+      backoff:
+        duration: 2s
+        factor: 3
+  - name: incident
+    dag:
+      tasks:
+      - name: evidence
+        template: evidence
+      - name: diagnose
+        depends: (evidence.Succeeded || evidence.Skipped)
+        template: diagnose
+        when: '{{=tasks.evidence.status == ''Succeeded'' && tasks.evidence.outputs.parameters.outcome == ''collected''}}'
+      - name: gate
+        depends: (diagnose.Succeeded || diagnose.Skipped)
+        template: gate
+        when: '{{=tasks.diagnose.status == ''Succeeded'' && tasks.diagnose.outputs.parameters.outcome == ''diagnosed''}}'
+      - name: repair
+        depends: (gate.Succeeded || gate.Skipped)
+        template: repair
+        when: '{{=tasks.gate.status == ''Succeeded'' && tasks.gate.outputs.parameters.outcome == ''repair_allowed''}}'
+      - name: rebuild
+        depends: (gate.Succeeded || gate.Skipped) && (repair.Succeeded || repair.Skipped)
+        template: rebuild
+        when: '{{=tasks.gate.status == ''Succeeded'' && tasks.gate.outputs.parameters.outcome == ''rebuild_allowed'' || tasks.repair.status == ''Succeeded'' && tasks.repair.outputs.parameters.outcome == ''repaired''}}'
+  volumes:
+  - name: policy
+    configMap:
+      name: ariadne-policy
+  - name: tmp
+    emptyDir: {}
+  arguments:
+    parameters:
+    - name: incident-id
+      description: JOB/NUMBER, percent-encoded but for its slashes
+  podGC:
+    deleteDelayDuration: 10m
+    strategy: OnPodCompletion
+  securityContext:
+    runAsGroup: 65532
+    runAsNonRoot: true
+    runAsUser: 65532
+    seccompProfile:
+      type: RuntimeDefault
+  ttlStrategy:
+    secondsAfterCompletion: 604800

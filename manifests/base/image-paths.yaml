@@ -1,0 +1,3 @@
+# Tells `images:` where a WorkflowTemplate names its images.
+images:
+  - {kind: WorkflowTemplate, path: "spec/templates[]/container/image"}

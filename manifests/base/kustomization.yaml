@@ -1,0 +1,29 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: ariadne
+resources:
+  - namespace.yaml
+  - crds.yaml
+  - accounts.yaml
+  - rbac.yaml
+  - labels-only.yaml
+  - generated/incident.yaml
+  - generated/eventsource.yaml
+  - generated/sensor.yaml
+configurations: [image-paths.yaml]
+generatorOptions:
+  disableNameSuffixHash: true  # The steps find these by name.
+configMapGenerator:
+  - name: ariadne-policy
+    files: [policy.yaml]
+  - name: ariadne-endpoints
+    literals:
+      - JENKINS_BASE_URL=http://jenkins.jenkins.svc:8080
+  - name: ariadne-switches
+    literals:
+      - ARIADNE_HERMES_AUTOTRIAGE_ENABLED=true
+      - ARIADNE_HERMES_AUTOREMEDIATION_ENABLED=false
+      - ARIADNE_HERMES_AUTOTRIAGE_JOB_ALLOWLIST=
+      - ARIADNE_HERMES_ALLOWED_ACTIONS=
+      - ARIADNE_HERMES_MIN_CONFIDENCE=0.85
+      - ARIADNE_HERMES_MAX_ACTIONS_PER_INCIDENT=1

@@ -1,0 +1,2 @@
+# yaml-language-server: $schema=../policy.schema.json
+version: 1

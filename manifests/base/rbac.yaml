@@ -1,0 +1,92 @@
+# Nothing here can act. The right to take a claim comes with components/acting.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: ariadne-step}
+rules:
+  - {apiGroups: [argoproj.io], resources: [workflowtaskresults], verbs: [create, patch]}
+  - {apiGroups: [ariadne-triage.dev], resources: [incidents], verbs: [get, update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: ariadne-step}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ariadne-step}
+subjects:
+  - {kind: ServiceAccount, name: ariadne-evidence}
+  - {kind: ServiceAccount, name: ariadne-diagnose}
+  - {kind: ServiceAccount, name: ariadne-gate}
+  - {kind: ServiceAccount, name: ariadne-repair}
+  - {kind: ServiceAccount, name: ariadne-rebuild}
+  - {kind: ServiceAccount, name: ariadne-close}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: ariadne-evidence}
+rules:
+  - {apiGroups: [ariadne-triage.dev], resources: [incidents, evidences], verbs: [create]}
+  - {apiGroups: [ariadne-triage.dev], resources: [claims], verbs: [list]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ariadne-switches], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: ariadne-evidence}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ariadne-evidence}
+subjects:
+  - {kind: ServiceAccount, name: ariadne-evidence}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: ariadne-diagnose}
+rules:
+  - {apiGroups: [ariadne-triage.dev], resources: [evidences], verbs: [get, update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: ariadne-diagnose}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ariadne-diagnose}
+subjects:
+  - {kind: ServiceAccount, name: ariadne-diagnose}
+---
+# The acting steps run the gate again.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: ariadne-gate}
+rules:
+  - {apiGroups: [ariadne-triage.dev], resources: [evidences, counters], verbs: [get]}
+  - {apiGroups: [ariadne-triage.dev], resources: [claims], verbs: [list]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ariadne-switches], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: ariadne-gate}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ariadne-gate}
+subjects:
+  - {kind: ServiceAccount, name: ariadne-gate}
+  - {kind: ServiceAccount, name: ariadne-repair}
+  - {kind: ServiceAccount, name: ariadne-rebuild}
+---
+# labels-only.yaml narrows this to the labels and the description.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: ariadne-close}
+rules:
+  - {apiGroups: [argoproj.io], resources: [workflows], verbs: [patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: ariadne-close}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ariadne-close}
+subjects:
+  - {kind: ServiceAccount, name: ariadne-close}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: ariadne-sensor}
+rules:
+  - {apiGroups: [argoproj.io], resources: [workflows], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: ariadne-sensor}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ariadne-sensor}
+subjects:
+  - {kind: ServiceAccount, name: ariadne-sensor}

@@ -1,0 +1,43 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+REPO = Path(__file__).parents[2]
+MANIFESTS = REPO / "manifests"
+
+
+def test_the_committed_manifests_are_what_the_code_generates(tmp_path):
+    generated = tmp_path / "base" / "generated"
+    generated.mkdir(parents=True)
+    hera = Path(sys.executable).with_name("hera")
+    subprocess.run([hera, "generate", "yaml", "workflows", "--to", generated], cwd=REPO, check=True)
+    subprocess.run([sys.executable, "-m", "workflows.render", tmp_path], cwd=REPO, check=True)
+    fresh = {path.relative_to(tmp_path): path.read_text() for path in tmp_path.rglob("*") if path.is_file()}
+    committed = [*(MANIFESTS / "base" / "generated").iterdir(), MANIFESTS / "policy.schema.json"]
+    assert fresh == {path.relative_to(MANIFESTS): path.read_text() for path in committed}, "run `make manifests`"
+
+
+def test_each_step_has_its_own_account_and_only_its_own_credentials():
+    templates = yaml.safe_load((MANIFESTS / "base/generated/incident.yaml").read_text())["spec"]["templates"]
+    secrets = {
+        step["serviceAccountName"]: {
+            v["valueFrom"]["secretKeyRef"]["name"] for v in step["container"]["env"] if "valueFrom" in v
+        }
+        for step in templates
+        if "container" in step
+    }
+    assert secrets == {
+        "ariadne-evidence": {"ariadne-jenkins-reader"},
+        "ariadne-diagnose": {"ariadne-hermes"},
+        "ariadne-gate": {"ariadne-jenkins-reader"},
+        "ariadne-repair": {"ariadne-jenkins-builder"},
+        "ariadne-rebuild": {"ariadne-jenkins-builder"},
+        "ariadne-close": set(),
+    }
+
+
+def test_a_step_loads_no_library_that_it_does_not_use():
+    probe = "import sys, steps.gate, steps.rebuild; print({'hera', 'opensearchpy', 'typer'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", probe], cwd=REPO, text=True) == "set()\n"

@@ -1,0 +1,82 @@
+"""The pod that a step runs in: one image, the step's own service account, and only the credentials it is given."""
+
+from collections.abc import Sequence
+
+from hera.workflows import Container, Parameter, Resources
+from hera.workflows import models as m
+
+from ariadne_triage.errors import EX_TEMPFAIL
+from ariadne_triage.pipeline.routing import RETRIES
+from steps.pod import OUTPUTS
+
+IMAGE = "ariadne-steps"  # The overlay's `images:` says where it is.
+INCIDENT_PARAMETER = "incident-id"
+
+_USER = 65532
+_SETUP_SECONDS = 300  # To schedule the pod, pull the image, and do the work that is not waiting.
+
+POD_SECURITY = m.PodSecurityContext(
+    run_as_non_root=True, run_as_user=_USER, run_as_group=_USER, seccomp_profile=m.SeccompProfile(type="RuntimeDefault")
+)
+CONTAINER_SECURITY = m.SecurityContext(
+    allow_privilege_escalation=False, read_only_root_filesystem=True, capabilities=m.Capabilities(drop=["ALL"])
+)
+VOLUMES = [
+    m.Volume(name="policy", config_map=m.ConfigMapVolumeSource(name="ariadne-policy")),
+    m.Volume(name="tmp", empty_dir=m.EmptyDirVolumeSource()),
+]
+
+
+def secret(name: str, *keys: str, optional: bool = False) -> list[m.EnvVar]:
+    selectors = (m.SecretKeySelector(name=name, key=key, optional=optional or None) for key in keys)
+    return [m.EnvVar(name=s.key, value_from=m.EnvVarSource(secret_key_ref=s)) for s in selectors]
+
+
+def output(name: str, *, global_name: str | None = None) -> Parameter:
+    return Parameter(
+        name=name, global_name=global_name, value_from=m.ValueFrom(path=f"{OUTPUTS}/{name}", default="none")
+    )
+
+
+def step(
+    name: str,
+    *,
+    waits: int = 0,
+    env: Sequence[m.EnvVar] = (),
+    outputs: Sequence[Parameter] = (output("outcome"),),
+    reads_policy: bool = True,
+) -> Container:
+    """`waits` is the longest that a policy may let this step wait, in seconds."""
+    values = {
+        "ARIADNE_INCIDENT": f"{{{{workflow.parameters.{INCIDENT_PARAMETER}}}}}",
+        "ARIADNE_NAMESPACE": "{{workflow.namespace}}",
+        "ARIADNE_WORKFLOW": "{{workflow.name}}",
+        "ARIADNE_WORKFLOW_UID": "{{workflow.uid}}",
+    }
+    mounts = [m.VolumeMount(name="tmp", mount_path="/tmp")]
+    if reads_policy:
+        values["ARIADNE_POLICY"] = "/etc/ariadne/policy.yaml"
+        mounts.append(m.VolumeMount(name="policy", mount_path="/etc/ariadne", read_only=True))
+    return Container(
+        name=name,
+        image=IMAGE,
+        image_pull_policy="IfNotPresent",
+        command=["python", "-m", f"steps.{name}"],
+        service_account_name=f"ariadne-{name}",
+        env=[*(m.EnvVar(name=key, value=value) for key, value in values.items()), *env],
+        env_from=[m.EnvFromSource(config_map_ref=m.ConfigMapEnvSource(name="ariadne-endpoints"))]
+        if reads_policy
+        else None,
+        volume_mounts=mounts,
+        outputs=list(outputs),
+        security_context=CONTAINER_SECURITY,
+        resources=Resources(cpu_request="100m", memory_request="128Mi", memory_limit="512Mi"),
+        timeout=f"{waits + _SETUP_SECONDS}s",
+        # `Error` is Argo's word for a pod that was deleted, or that lost its node.
+        retry_strategy=m.RetryStrategy(
+            limit=m.IntOrString(root=RETRIES),
+            retry_policy="Always",
+            expression=f'lastRetry.status == "Error" || lastRetry.exitCode == "{EX_TEMPFAIL}"',
+            backoff=m.Backoff(duration="2s", factor=m.IntOrString(root=3)),
+        ),
+    )

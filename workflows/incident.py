@@ -1,0 +1,66 @@
+"""The WorkflowTemplate that runs one incident:
+
+evidence → diagnose → gate → [repair →] rebuild, and `close` whatever happens.
+"""
+
+from hera.workflows import DAG, Parameter, Task, WorkflowTemplate
+from hera.workflows import models as m
+
+from ariadne_triage.model import policy
+from ariadne_triage.pipeline.routing import ROUTES, Step
+from steps.close import SHOWN
+from workflows.containers import INCIDENT_PARAMETER, POD_SECURITY, VOLUMES, output, secret, step
+
+NAME = "ariadne-incident"
+
+JENKINS_READER = secret("ariadne-jenkins-reader", "JENKINS_USER", "JENKINS_API_TOKEN")
+JENKINS_BUILDER = secret("ariadne-jenkins-builder", "JENKINS_USER", "JENKINS_API_TOKEN")
+HERMES = secret("ariadne-hermes", "HERMES_API_KEY", optional=True)
+
+# Unset if the evidence step's pod never ran, and `close` has to run then too.
+EVENT_OUTCOME = m.EnvVar(name="ARIADNE_EVENT_OUTCOME", value="{{=workflow?.outputs?.parameters?.event ?? 'none'}}")
+
+
+def _depends(target: Step) -> str | None:
+    """Every step that can lead here has either succeeded or been skipped."""
+    sources = dict.fromkeys(source for (source, _), to in ROUTES.items() if to is target)
+    return " && ".join(f"({source}.Succeeded || {source}.Skipped)" for source in sources) or None
+
+
+def _when(target: Step) -> str | None:
+    ways = [
+        f"tasks.{source}.status == 'Succeeded' && tasks.{source}.outputs.parameters.outcome == '{outcome}'"
+        for (source, outcome), to in ROUTES.items()
+        if to is target
+    ]
+    return "{{=" + " || ".join(ways) + "}}" if ways else None
+
+
+with WorkflowTemplate(
+    name=NAME,
+    entrypoint="incident",
+    on_exit="close",
+    arguments=[Parameter(name=INCIDENT_PARAMETER, description="JOB/NUMBER, percent-encoded but for its slashes")],
+    security_context=POD_SECURITY,
+    volumes=VOLUMES,
+    ttl_strategy=m.TTLStrategy(seconds_after_completion=7 * 24 * 3600),
+    pod_gc=m.PodGC(strategy="OnPodCompletion", delete_delay_duration="10m"),
+) as template:
+    steps = {
+        Step.EVIDENCE: step(
+            "evidence",
+            waits=policy.MAX_BUILD_WAIT_SECONDS,
+            env=JENKINS_READER,
+            outputs=[output("outcome", global_name="event")],
+        ),
+        Step.DIAGNOSE: step("diagnose", waits=policy.MAX_HERMES_SECONDS, env=HERMES),
+        Step.GATE: step("gate", env=JENKINS_READER),
+        Step.REPAIR: step("repair", waits=policy.MAX_REPAIR_SECONDS, env=JENKINS_BUILDER),
+        Step.REBUILD: step("rebuild", waits=policy.MAX_REBUILD_SECONDS, env=JENKINS_BUILDER),
+    }
+    # It reads no configuration, so that a broken policy cannot keep an incident from a person.
+    step("close", env=[EVENT_OUTCOME], outputs=[output(name, global_name=name) for name in SHOWN], reads_policy=False)
+
+    with DAG(name="incident"):
+        for name, container in steps.items():
+            Task(name=name.value, template=container, depends=_depends(name), when=_when(name))
