@@ -1,0 +1,46 @@
+"""Argo's two controllers, as processes on the node. The pods that they start are real."""
+
+from pathlib import Path
+
+import yaml
+
+from lab.images import ARGO_EVENTS, ARGOEXEC
+from lab.places import ARGO, KUBECONFIG
+from lab.processes import apply, kubectl, manifest, start
+
+_WORKFLOWS_CONFIG = {
+    "executor": {"imagePullPolicy": "Never"},
+    "workflowRestrictions": {"templateReferencing": "Strict"},
+}
+# The controller will not start without a version of each bus, although the lab's own NATS needs neither.
+_EVENTS_CONFIG = {
+    "eventBus": {
+        "nats": {"versions": [{"version": "unused"}]},
+        "jetstream": {"versions": [{"version": "unused"}]},
+    }
+}
+
+
+def start_argo() -> None:
+    kubectl("apply", "--server-side", "-f", ARGO / "crds")
+    kubectl("wait", "--for=condition=Established", "crd", "--all")
+    config = {key: yaml.safe_dump(value) for key, value in _WORKFLOWS_CONFIG.items()}
+    apply(
+        manifest("v1", "Namespace", "argo"),
+        manifest("v1", "ConfigMap", "workflow-controller-configmap", "argo", data=config),
+    )
+    start(
+        "workflow-controller",
+        *("workflow-controller", f"--kubeconfig={KUBECONFIG}", "--namespace=argo", f"--executor-image={ARGOEXEC}"),
+        LEADER_ELECTION_DISABLE="true",
+        DEFAULT_REQUEUE_TIME="1s",
+    )
+    Path("/etc/argo-events").mkdir(exist_ok=True)
+    Path("/etc/argo-events/controller-config.yaml").write_text(yaml.safe_dump(_EVENTS_CONFIG))
+    start(
+        "events-controller",
+        *("argo-events", "controller", "--leader-election=false"),
+        ARGO_EVENTS_IMAGE=ARGO_EVENTS,
+        IMAGE_PULL_POLICY="Never",
+        NAMESPACE="argo",
+    )

@@ -1,0 +1,39 @@
+"""Installing Ariadne as an operator would: the shipped overlay, four Secrets and an EventBus."""
+
+import httpx
+
+from ariadne_triage.demo.site import ARIADNE_USER
+from lab.places import READER_USER, REPO, SERVICES, TOKENS, WEBHOOK_URL
+from lab.processes import apply, kubectl, manifest, wait_for
+
+OVERLAY = REPO / "manifests" / "overlays" / "repair"
+SECRETS = {
+    "ariadne-jenkins-reader": {"JENKINS_USER": READER_USER, "JENKINS_API_TOKEN": TOKENS["reader"]},
+    "ariadne-jenkins-builder": {"JENKINS_USER": ARIADNE_USER, "JENKINS_API_TOKEN": TOKENS["builder"]},
+    "ariadne-hermes": {"HERMES_API_KEY": TOKENS["hermes"]},
+    "ariadne-webhook": {"token": TOKENS["webhook"]},
+}
+
+
+def install_ariadne() -> None:
+    bus = {"jetstreamExotic": {"url": f"nats://nats.nats.svc:{SERVICES['nats'][1]}", "streamConfig": "replicas: 1"}}
+    apply(
+        manifest("v1", "Namespace", "ariadne"),
+        manifest("argoproj.io/v1alpha1", "EventBus", "default", "ariadne", spec=bus),
+    )
+    apply_secrets()
+    apply_overlay()
+
+
+def apply_secrets() -> None:
+    apply(*(manifest("v1", "Secret", name, "ariadne", stringData=data) for name, data in SECRETS.items()))
+
+
+def apply_overlay() -> None:
+    kubectl("apply", "--server-side", "--force-conflicts", "--kustomize", OVERLAY)
+
+
+def wait_for_ariadne() -> None:
+    wait_for("the webhook", lambda: httpx.post(WEBHOOK_URL, json={}).status_code == httpx.codes.UNAUTHORIZED)
+    sensor_log = ("logs", "--selector=sensor-name=ariadne", "--tail=-1")
+    wait_for("the sensor", lambda: "Subscribing to subject" in kubectl(*sensor_log))

@@ -1,0 +1,31 @@
+import socket
+import uuid
+
+import pytest
+
+from lab.places import READY
+from lab.processes import apply, kubectl, manifest
+from tests.lab.driver import Lab
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _inside_the_lab():
+    """These tests change a cluster, so anywhere else they fail. They never skip."""
+    if socket.gethostname() != "lab" or not READY.exists():
+        pytest.exit("these tests run inside the lab: use `make lab`", returncode=2)
+
+
+@pytest.fixture
+def lab():
+    lab = Lab()
+    yield lab
+    print(lab.account())  # Shown if the test failed.
+    lab.reset()
+
+
+@pytest.fixture
+def namespace():
+    name = f"test-{uuid.uuid4().hex[:8]}"
+    apply(manifest("v1", "Namespace", name))
+    yield name
+    kubectl("delete", "namespace", name, "--wait=false")

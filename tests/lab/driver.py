@@ -1,0 +1,132 @@
+"""Steering the lab as Jenkins and an operator would, and reading what came of it."""
+
+import json
+import os
+import signal
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+import httpx
+import yaml
+
+from ariadne_triage.demo.site import JOB, REPAIR_JOB
+from ariadne_triage.model.evidence import Evidence
+from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.incident import Incident
+from lab.ariadne import apply_overlay
+from lab.places import CONTROL_PORT, REPO, STATE, TOKENS, WEBHOOK_URL
+from lab.processes import kubectl, wait_for
+
+ENDED = ("Succeeded", "Failed", "Error")
+
+
+def get(*arguments):
+    return json.loads(kubectl("get", "--ignore-not-found", "-o", "json", *arguments) or "null")
+
+
+def items(*arguments):
+    return (get(*arguments) or {"items": []})["items"]
+
+
+def control(path, **asked):
+    return httpx.post(f"http://127.0.0.1:{CONTROL_PORT}/{path}", json=asked, timeout=180).raise_for_status().json()
+
+
+def ring(body, token=TOKENS["webhook"]):
+    content = body if isinstance(body, bytes) else json.dumps(body)
+    return httpx.post(
+        WEBHOOK_URL, content=content, headers={"Authorization": f"Bearer {token}"}, timeout=60
+    ).status_code
+
+
+def event(ref):
+    return {"job": ref.job, "build": ref.number}
+
+
+@contextmanager
+def frozen(server):
+    pid = int((STATE / f"{server}.pid").read_text())
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+class Counts(NamedTuple):
+    repairs: int
+    rebuilds: int
+
+
+class Lab:
+    def __init__(self):
+        self.cleanup, self._changed = ExitStack(), False
+        self._before = self._totals()
+        self.policy = yaml.safe_load((REPO / "manifests/components/demo/policy.yaml").read_text())
+
+    def provoke(self, trouble, job=JOB):
+        """A red build. The stand-in rings the webhook for it."""
+        return BuildRef(job, control("provoke", trouble=trouble, job=job))
+
+    def finished(self, ref):
+        def ended():
+            workflow = get("workflow", ref.name) or {}
+            return workflow if workflow.get("status", {}).get("phase") in ENDED else None
+
+        return wait_for(f"the workflow of {ref.id}", ended, 300)
+
+    def incident(self, ref):
+        found = get("incident", ref.name)
+        return found and Incident.model_validate(found["spec"])
+
+    def evidence(self, ref):
+        return Evidence.model_validate(get("evidence", ref.name)["spec"])
+
+    def wait_for_event(self, ref, kind):
+        wait_for(f"{kind} on {ref.id}", lambda: (incident := self.incident(ref)) and incident.last(kind))
+
+    def counts(self):
+        """Since the test began, by the cluster's Jobs and the stand-in's queue, and not by Ariadne's records."""
+        return Counts(*(now - before for now, before in zip(self._totals(), self._before, strict=True)))
+
+    def fixture(self):
+        return get("-n", JOB, "configmap", "demo-fixture")
+
+    def switch(self, **values):
+        self._patch("ariadne-switches", {f"ARIADNE_HERMES_{name}": value for name, value in values.items()})
+
+    def save_policy(self):
+        self._patch("ariadne-policy", {"policy.yaml": yaml.safe_dump(self.policy)})
+
+    def account(self):
+        return kubectl("get", "workflows,incidents,pods") + kubectl(
+            "logs", "-l", "workflows.argoproj.io/workflow", "-c", "main", "--ignore-errors"
+        )
+
+    def reset(self):
+        self.cleanup.close()
+        control("script", script="sensible")
+        kubectl("delete", "workflows,claims,counters,incidents,evidences", "--all", "--wait=false")
+        if self._changed:
+            apply_overlay()
+
+    def _patch(self, name, data):
+        self._changed = True
+        kubectl("patch", "configmap", name, "-p", json.dumps({"data": data}))
+
+    def _totals(self):
+        started = control("jobs")
+        jobs = items("-n", JOB, "jobs", "-l", "ariadne-triage.dev/incident")
+        return Counts(len(jobs) + started.pop(REPAIR_JOB), sum(started.values()))
+
+
+def steps_run(workflow):
+    pods = sorted(
+        (node for node in workflow["status"]["nodes"].values() if node["type"] == "Pod"),
+        key=lambda node: node["startedAt"],
+    )
+    return [node["templateName"] for node in pods]
+
+
+def outputs(workflow):
+    return {parameter["name"]: parameter["value"] for parameter in workflow["status"]["outputs"]["parameters"]}

@@ -1,0 +1,60 @@
+"""Steps that die or hang, in real pods."""
+
+import os
+import signal
+from pathlib import Path
+
+import yaml
+
+from ariadne_triage.model.incident import Kind
+from lab.ariadne import apply_overlay
+from lab.processes import kubectl
+from tests.lab.driver import control, get, outputs, steps_run
+from tests.world import ending
+
+
+def check_handed_over(lab, ref):
+    workflow, incident = lab.finished(ref), lab.incident(ref)
+    assert (*ending(incident), *lab.counts()) == ("human_required", "step_failed", 0, 0)
+    assert (workflow["status"]["phase"], outputs(workflow)["reason"]) == ("Failed", "step_failed")
+
+
+def test_a_step_that_crashes_ends_with_a_person(lab):
+    control("script", script="silent")
+    ref = lab.provoke("git-outage")
+    lab.wait_for_event(ref, Kind.MODEL_RUN_STARTED)
+    # This /proc shows only the lab's own processes.
+    [pid] = [path.parent.name for path in Path("/proc").glob("[0-9]*/cmdline") if _is_diagnose(path)]
+    os.kill(int(pid), signal.SIGKILL)
+    check_handed_over(lab, ref)
+
+
+def _is_diagnose(cmdline):
+    try:
+        return cmdline.read_bytes() == b"python\0-m\0steps.diagnose\0"
+    except OSError:
+        return False
+
+
+def test_a_step_that_times_out_ends_with_a_person(lab):
+    lab.cleanup.callback(apply_overlay)
+    template = get("workflowtemplate", "ariadne-incident")
+    next(step for step in template["spec"]["templates"] if step["name"] == "diagnose")["timeout"] = "10s"
+    kubectl("replace", "-f", "-", stdin=yaml.safe_dump(template))
+    control("script", script="silent")
+    check_handed_over(lab, lab.provoke("git-outage"))
+
+
+def test_a_deleted_rebuild_pod_is_replaced_and_follows_the_same_build_of_an_awkward_job(lab):
+    lab.switch(AUTOTRIAGE_JOB_ALLOWLIST="team/*")
+    ref = lab.provoke("git-outage", 'team/Größe%2F{{x}} $(JENKINS_API_TOKEN) "a+b"')
+    control("hold", builds=True)
+    lab.cleanup.callback(control, "hold", builds=False)
+    lab.wait_for_event(ref, Kind.REBUILD_QUEUED)
+    kubectl(
+        "delete", "pods", "--field-selector=status.phase!=Succeeded", "-l", f"workflows.argoproj.io/workflow={ref.name}"
+    )
+    control("hold", builds=False)
+    workflow = lab.finished(ref)
+    assert (*ending(lab.incident(ref)), *lab.counts()) == ("resolved", "rebuild_passed", 0, 1)
+    assert steps_run(workflow).count("rebuild") == 2

@@ -1,0 +1,78 @@
+import json
+
+import httpx
+import pytest
+
+from lab.places import REPO, TOKENS, url
+from lab.processes import LabError, apply, kubectl, manifest, run
+
+GENERATED = REPO / "manifests/base/generated"
+STEPS = ("evidence", "diagnose", "gate", "repair", "rebuild", "close")
+
+
+def as_step(step):
+    return f"--as=system:serviceaccount:ariadne:ariadne-{step}"
+
+
+def test_argos_linters_pass():
+    assert "no linting errors" in run("argo", "lint", "--offline", GENERATED / "incident.yaml")
+    assert run("argo-events", "lint", GENERATED / "sensor.yaml", GENERATED / "eventsource.yaml").count("is valid") == 2
+
+
+@pytest.mark.parametrize("folder", ["base", "overlays/observe", "overlays/repair"])
+def test_a_server_side_dry_run_passes(folder):
+    built = run("kustomize", "build", REPO / "manifests" / folder)
+    applied = kubectl(
+        "apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "-f", "-", stdin=built
+    )
+    assert applied.count("server dry run") == built.count("\n---\n") + 1
+    assert ("ariadne-acting" in built) is (folder == "overlays/repair")
+
+
+@pytest.mark.parametrize(
+    ("asked", "allowed"),
+    [
+        ("create claims.ariadne-triage.dev", {"repair", "rebuild"}),
+        ("delete claims.ariadne-triage.dev", set()),
+        ("create incidents.ariadne-triage.dev", {"evidence"}),
+        ("create jobs -n hermes-triage-demo", {"repair"}),
+        ("create workflows", {"sensor"}),
+        ("patch configmaps/ariadne-switches", set()),
+        ("get secrets", set()),
+    ],
+)
+def test_each_account_has_only_what_it_needs(asked, allowed):
+    def can(step):
+        try:
+            return kubectl("auth", "can-i", *asked.split(), as_step(step)) == "yes\n"
+        except LabError as error:
+            assert str(error).endswith("\nno")  # noqa: PT017
+            return False
+
+    assert {step for step in (*STEPS, "sensor", "webhook") if can(step)} == allowed
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        {"spec": {"serviceAccountName": "ariadne-repair"}},
+        {"status": {"message": "x"}},
+        {"metadata": {"labels": {"workflows.argoproj.io/completed": None}}},
+        {"metadata": {"annotations": {"workflows.argoproj.io/title": "x"}}},
+    ],
+)
+def test_close_can_label_a_workflow_and_change_nothing_else(lab, patch):
+    workflow = manifest(
+        "argoproj.io/v1alpha1", "Workflow", "done", spec={"workflowTemplateRef": {"name": "ariadne-incident"}}
+    )
+    workflow["metadata"]["labels"] = {"workflows.argoproj.io/completed": "true"}  # So the controller leaves it alone.
+    apply(workflow)
+    change = ("patch", "workflow", "done", "--type=merge", as_step("close"), "-p")
+    kubectl(*change, json.dumps({"metadata": {"labels": {"ariadne-triage.dev/outcome": "resolved"}}}))
+    with pytest.raises(LabError, match="may change only"):
+        kubectl(*change, json.dumps(patch))
+
+
+def test_hermes_finds_the_shipped_skill():
+    skills = httpx.get(f"{url('hermes')}/v1/skills", headers={"Authorization": f"Bearer {TOKENS['hermes']}"}).json()
+    assert "triage-titan-test-failures" in [skill["name"] for skill in skills["data"]]
