@@ -1,0 +1,47 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from ariadne_triage.config.policy import load_policy
+from ariadne_triage.config.settings import Settings
+from ariadne_triage.demo.names import ScenarioName
+from ariadne_triage.diagnosis.prompt import read_reply
+from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.model.diagnosis import BUILT_IN_CLASSIFICATIONS
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.switches import Switches
+
+REPO = Path(__file__).parents[1]
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (REPO / page).read_text(), re.DOTALL)[1]
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("docs/reasons.md", Reason),
+        ("docs/interfaces.md", [*ScenarioName, *BUILT_IN_CLASSIFICATIONS]),
+        (
+            "docs/configuration.md",
+            [field.alias for model in (Switches, Settings) for field in model.model_fields.values()],
+        ),
+        ("ariadne_triage/diagnosis/skills/triage-titan-test-failures/SKILL.md", BUILT_IN_CLASSIFICATIONS),
+    ],
+)
+def test_a_page_names_all_that_the_code_has(page, names):
+    assert [name for name in names if f"`{name}`" not in (REPO / page).read_text()] == []
+
+
+def test_the_example_policy_loads_and_shows_the_defaults(tmp_path):
+    (tmp_path / "policy.yaml").write_text(example("docs/configuration.md", "yaml"))
+    shown = load_policy(tmp_path / "policy.yaml")
+    assert shown.model_copy(update={"jobs": (), "actions": Policy().actions}) == Policy()
+    assert shown.jobs[0].model_copy(update={"match": ("*",), "namespaces": ()}) == Policy().settings_for("any")
+
+
+def test_the_example_diagnosis_is_a_valid_reply():
+    assert read_reply(example("docs/interfaces.md", "json"), Policy(), Redactor()).classification == "transient_infra"
