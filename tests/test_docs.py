@@ -45,3 +45,9 @@ def test_the_example_policy_loads_and_shows_the_defaults(tmp_path):
 
 def test_the_example_diagnosis_is_a_valid_reply():
     assert read_reply(example("docs/interfaces.md", "json"), Policy(), Redactor()).classification == "transient_infra"
+
+
+@pytest.mark.parametrize("page", [REPO / "README.md", *sorted(REPO.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_to_pages(page):
+    links = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []

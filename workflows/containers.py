@@ -14,6 +14,11 @@ INCIDENT_PARAMETER = "incident-id"
 
 _USER = 65532
 _SETUP_SECONDS = 300  # To schedule the pod, pull the image, and do the work that is not waiting.
+_WORTH_ANOTHER_TRY = (
+    f'lastRetry.exitCode == "{EX_TEMPFAIL}"',
+    'lastRetry.status == "Error"',  # The pod was lost.
+    '(lastRetry.exitCode == "143" && not (lastRetry.message contains "deadline"))',  # Evicted, and not timed out.
+)
 
 POD_SECURITY = m.PodSecurityContext(
     run_as_non_root=True, run_as_user=_USER, run_as_group=_USER, seccomp_profile=m.SeccompProfile(type="RuntimeDefault")
@@ -72,11 +77,10 @@ def step(
         security_context=CONTAINER_SECURITY,
         resources=Resources(cpu_request="100m", memory_request="128Mi", memory_limit="512Mi"),
         timeout=f"{waits + _SETUP_SECONDS}s",
-        # `Error` is Argo's word for a pod that was deleted, or that lost its node.
         retry_strategy=m.RetryStrategy(
             limit=m.IntOrString(root=RETRIES),
             retry_policy="Always",
-            expression=f'lastRetry.status == "Error" || lastRetry.exitCode == "{EX_TEMPFAIL}"',
+            expression=" || ".join(_WORTH_ANOTHER_TRY),
             backoff=m.Backoff(duration="2s", factor=m.IntOrString(root=3)),
         ),
     )

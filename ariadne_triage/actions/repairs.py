@@ -1,8 +1,9 @@
-"""The three kinds of repair. `start` is called once; `outcome` only reads, so a retried step may call it again."""
+"""The three kinds of repair. Each is one write, and all else only reads, so a retried step may do the rest again."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from ariadne_triage.actions import following
@@ -14,6 +15,9 @@ from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.policy import ConfigMapRepair, JenkinsJobRepair, KubernetesJobRepair, Repair
 from ariadne_triage.model.record import API_GROUP
 
+Write = Callable[[], int | None]
+"""Returns Jenkins' queue id, if there is one."""
+
 
 class Ending(NamedTuple):
     succeeded: bool | None
@@ -24,8 +28,8 @@ class Ending(NamedTuple):
 class Repairer(Protocol):
     def describe(self) -> str: ...
 
-    def start(self) -> int | None:
-        """Returns Jenkins' queue id, if there is one."""
+    def prepare(self) -> Write:
+        """Do every read now, so that nothing stands between the last look at the switches and the write."""
 
     def outcome(self, queue_id: int | None, clock: Clock, deadline: datetime) -> Ending: ...
 
@@ -49,7 +53,7 @@ class _KubernetesJob:
     def describe(self) -> str:
         return f"Job {self.spec.namespace}/{self.ref.name}, from the CronJob {self.spec.from_cronjob}"
 
-    def start(self) -> None:
+    def prepare(self) -> Write:
         template = self.cluster.job_template(self.spec.namespace, self.spec.from_cronjob)
         # Kubernetes expands $(NAME) in a variable's value, and a branch can be named so.
         variable = {"name": "ARIADNE_INCIDENT_ID", "value": self.ref.id.replace("$", "$$")}
@@ -65,7 +69,7 @@ class _KubernetesJob:
             },
             "spec": {"activeDeadlineSeconds": self.timeout_seconds, **template.spec},
         }
-        self.cluster.create(Resource("batch/v1", self.spec.namespace, "jobs"), job)
+        return partial(self.cluster.create, Resource("batch/v1", self.spec.namespace, "jobs"), job)
 
     def outcome(self, queue_id: int | None, clock: Clock, deadline: datetime) -> Ending:
         for _ in clock.polls(deadline, slowest=0.5):
@@ -87,8 +91,9 @@ class _ConfigMap:
     def describe(self) -> str:
         return f"ConfigMap {self.spec.namespace}/{self.spec.name}, keys {', '.join(self.spec.data)}"
 
-    def start(self) -> None:
-        self.cluster.merge(Resource("v1", self.spec.namespace, "configmaps"), self.spec.name, {"data": self.spec.data})
+    def prepare(self) -> Write:
+        maps = Resource("v1", self.spec.namespace, "configmaps")
+        return partial(self.cluster.merge, maps, self.spec.name, {"data": self.spec.data})
 
     def outcome(self, queue_id: int | None, clock: Clock, deadline: datetime) -> Ending:
         if self.spec.data.items() <= self.cluster.config_map(self.spec.namespace, self.spec.name).items():
@@ -104,11 +109,11 @@ class _JenkinsJob:
     def describe(self) -> str:
         return f"Jenkins job {self.spec.job}"
 
-    def start(self) -> int | None:
+    def prepare(self) -> Write:
         job = self.jenkins.job(self.spec.job)
         if unknown := self.spec.parameters.keys() - job.parameter_names:
             raise RefusedError(f"{self.spec.job} has no parameter {min(unknown)}")
-        return self.jenkins.start(job, self.spec.parameters)
+        return partial(self.jenkins.start, job, self.spec.parameters)
 
     def outcome(self, queue_id: int | None, clock: Clock, deadline: datetime) -> Ending:
         if queue_id is None:

@@ -39,5 +39,6 @@ def load_policy(path: Path) -> Policy:
         raise InputError(f"the policy {path}{line} is not valid YAML: {error.problem}{hint}") from error
     except ValidationError as error:
         raise InputError(f"the policy {path} is wrong: {first_problem(error)}") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"the policy {path} is not valid YAML: {str(error).splitlines()[0]}") from error
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
+        # PyYAML lets the others escape for a tag that does not suit its value, as in `!!bool maybe`.
+        raise InputError(f"the policy {path} is not valid YAML: {' '.join(str(error).split())}") from error

@@ -66,7 +66,14 @@ class Settings(Record):
 
     @property
     def database(self) -> Path:
-        return self.ariadne_home.expanduser() / "ariadne.sqlite3"
+        return _expanded(self.ariadne_home) / "ariadne.sqlite3"
 
     def policy(self) -> Policy:
-        return load_policy(self.ariadne_policy.expanduser()) if self.ariadne_policy else Policy()
+        return load_policy(_expanded(self.ariadne_policy)) if self.ariadne_policy else Policy()
+
+
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError as error:
+        raise InputError(f"{path} names a home folder that does not exist; write the path in full") from error

@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports its work when it runs, so that `--help` is quick."""
 
+import io
 import logging
 import os
 import signal
@@ -49,6 +50,8 @@ def demo(
 def main() -> None:
     # Unwind on SIGTERM as on Ctrl-C, so that `close` hands an open incident to a person.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A log can hold any character, whatever the locale.
     if sys.stderr.isatty():
         progress = logging.StreamHandler()
         progress.setFormatter(logging.Formatter("%(incident_id)s  %(message)s"))

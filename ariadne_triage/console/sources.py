@@ -3,7 +3,6 @@
 import gzip
 import io
 import re
-import sys
 import zlib
 from collections.abc import Generator, Mapping
 from contextlib import closing
@@ -52,9 +51,7 @@ def _exists(source: str) -> bool:
 def _read(source: str) -> Generator[bytes, None, None]:
     name = "standard input" if source == "-" else source
     try:
-        with io.BufferedReader(
-            io.FileIO(sys.stdin.fileno() if source == "-" else source, closefd=source != "-")
-        ) as raw:
+        with io.BufferedReader(io.FileIO(0 if source == "-" else source, closefd=source != "-")) as raw:
             stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw
             chunk = stream.read(_CHUNK_BYTES)
             if not chunk.strip():

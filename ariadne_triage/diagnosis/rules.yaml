@@ -1,5 +1,6 @@
 # The first rule that matches wins, so the narrower cause stands above the wider one.
-# A transient rule is tried last, and only on the final lines of the command that failed.
+# A transient rule is tried last, on the final lines of the command that failed. Every line after its match must be in
+# its aftermath, because anything else may mean that the command got over the fault and failed for another reason.
 
 - id: aborted_by_person
   classification: unknown
@@ -162,6 +163,9 @@
     pattern: '^(ERROR: )?Agent was removed|^((ERROR|FATAL|Caused|Caused by): )?\S*(ChannelClosedException|ClosedChannelException|AgentOfflineException)|^FATAL: Jenkins\.instance is missing'
     example: 'Caused: hudson.remoting.ChannelClosedException: Remote call on agent-7 failed'
     near_miss: '‘agent-7’ is offline'
+  aftermath:
+    - &jenkins '^(ERROR: )?script returned exit code|^Build step ''.*'' marked build as failure|^Finished: |^Also: |^Suppressed: hudson\.remoting'
+    - '^(FATAL: |ERROR: (Step ‘.*’ failed: no workspace|Issue with creating launcher)|(Caused: |Caused by: )?(java\.(io|nio|lang\.IllegalState)|hudson\.remoting|org\.jenkinsci))'
 
 - id: git_unreachable
   classification: transient_infra
@@ -171,6 +175,11 @@
     pattern: 'unable to access ''.*'': .*([Tt]imed out|Connection reset|Could not resolve host|returned error: (429|50[234]))|ssh\w*: .*port \d+: Connection timed out|^(stderr: )?(error: RPC failed; (curl (18|28|56|92)|HTTP 50[234])|fatal: early EOF)|^ERROR: Timeout after \d+ minutes'
     example: 'fatal: unable to access ''https://git.example/app.git/'': The requested URL returned error: 503'
     near_miss: 'fatal: unable to access ''https://git.example/app.git/'': The requested URL returned error: 404'
+  aftermath:
+    - *jenkins
+    - &wrappers '^g?make(\[\d+\])?: (\*\*\* |Leaving )|^(-{6,}|CANCELED|\.\.\.)$|^> \[.*\] .*:$|^(Docker|Container)file\S*:\d+$|^\d+ \|( |$)|process ".*" did not complete successfully|^The command ''.*'' returned a non-zero code'
+    - '^(ERROR: )?(Error (cloning|fetching) remote repo|Maximum checkout retry attempts reached)|^(Caused by: |Caused: )?hudson\.plugins\.git\.GitException|^std(out|err):$'
+    - '^fatal: (Could not read from remote repository|[Tt]he remote end hung up|(fetch-pack: invalid )?index-pack|expected flush|expected ''packfile'')|^fetch-pack: unexpected disconnect|^error: \d+ bytes of body|^Please make sure you have the correct access rights|^and the repository exists'
 
 - id: registry_unreachable
   classification: transient_infra
@@ -180,6 +189,7 @@
     pattern: '(Error response from daemon|failed to solve|error pulling image|Error: initializing source).*(TLS handshake timeout|i/o timeout|connection reset by peer|Client\.Timeout exceeded|toomanyrequests|50[234] (Bad Gateway|Service Unavailable|Gateway Time-?out))|^toomanyrequests: '
     example: 'Error response from daemon: Get "https://images.example/v2/": net/http: TLS handshake timeout'
     near_miss: 'Error response from daemon: Get "https://images.example/v2/": x509: certificate has expired'
+  aftermath: [*jenkins, *wrappers, '^See ''docker run --help''|^Run ''docker run --help''|^View build details: ']
 
 - id: download_interrupted
   classification: transient_infra
@@ -189,3 +199,10 @@
     pattern: 'npm (ERR!|error) code (ECONNRESET|ETIMEDOUT|EAI_AGAIN|ESOCKETTIMEDOUT|E429|E50[234])|(Could not transfer artifact|Could not (GET|HEAD) '').*(Connection reset|[Tt]imed out|(status code:?|Return code is:) (429|50[234]))|pip\._vendor\.urllib3\.exceptions\.ReadTimeoutError|^E: Failed to fetch .*(Temporary failure resolving|timed out|50[234] )|^curl: \((18|28|56)\) |^curl: \(22\) .* (429|50[234])\b'
     example: npm error code ECONNRESET
     near_miss: npm error code ELIFECYCLE
+  aftermath:
+    - *jenkins
+    - *wrappers
+    - '^npm (notice|(ERR!|error)($| (network|errno|syscall|request to|429 |50[234] |A complete log|\s*\S+/_logs/)))'
+    - '^\[ERROR\]($| (-> )?\[Help \d\]| To see the full stack trace| Re-run Maven using| For more information about| After correcting the problems| +mvn <)'
+    - '^\* (Try:|Get more help)|^> (Run with --|Get more help|(Read|[Cc]onnect) timed out|Connection reset)|^BUILD FAILED in |^\d+ actionable task|^Deprecated Gradle features|^You can use ''--warning-mode|^For more on this'
+    - '^E: (Unable to fetch some archives|Some index files failed)'

@@ -9,7 +9,7 @@ from ariadne_triage.clients.jenkins.stages import read_stages
 from ariadne_triage.errors import AriadneError, PermanentError
 from ariadne_triage.evidence import failures
 from ariadne_triage.evidence.console import Console
-from ariadne_triage.evidence.digest import Wanted
+from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.excerpt import excerpt
 from ariadne_triage.evidence.lines import Line, read_lines
 from ariadne_triage.evidence.redaction import Redactor
@@ -21,10 +21,10 @@ MAX_TESTS = 20
 
 
 def from_jenkins(
-    jenkins: Jenkins, ref: BuildRef, build: Build, *, wanted: Wanted, redact: Redactor, now: datetime
+    jenkins: Jenkins, ref: BuildRef, build: Build, *, watched: Watched, redact: Redactor, now: datetime
 ) -> JenkinsEvidence:
     gaps: list[str] = []
-    console = Console(_as_far_as_readable(read_lines(jenkins.text(ref)), gaps), wanted)
+    console = Console(_as_far_as_readable(read_lines(jenkins.text(ref)), gaps), watched)
     console.result = build.result  # The line that says so is written a moment after the API does.
     report, exact = None, None
     try:
@@ -34,7 +34,8 @@ def from_jenkins(
     tests = _failed_tests(report, redact) if report else []
     try:
         if build.is_pipeline and (stages := read_stages(jenkins, ref)):
-            exact = failures.from_stages(stages, console, tests, wanted, redact)
+            console.add_started(node.name for node in stages.nodes if node.has_run)
+            exact = failures.from_stages(stages, console, tests, watched, redact)
     except AriadneError as error:
         gaps.append(f"the stages could not be read: {error}")
     found = exact or failures.from_console(console, tests, redact)
@@ -59,9 +60,9 @@ def from_jenkins(
 
 
 def from_log(
-    chunks: Iterable[bytes], ref: BuildRef, *, wanted: Wanted, redact: Redactor, now: datetime
+    chunks: Iterable[bytes], ref: BuildRef, *, watched: Watched, redact: Redactor, now: datetime
 ) -> JenkinsEvidence:
-    console = Console(read_lines(chunks), wanted)
+    console = Console(read_lines(chunks), watched)
     return _of_console(ref, console, failures.from_console(console, (), redact), redact, now)
 
 
@@ -75,7 +76,7 @@ def _of_console(
         build=ref.number,
         result=console.result,
         first_failed_stage=_first_failed_stage(found, ()),
-        started_stages=tuple(dict.fromkeys(clip(redact(stage), 100) for stage in console.started)),
+        started_stages=tuple(dict.fromkeys(map(redact, console.started))),
         failed_steps=tuple(found.steps),
         console_excerpt=excerpt(console, redact),
         gaps=tuple(found.gaps),

@@ -1,27 +1,34 @@
 """Following a console's structure to the steps that failed. failures.py prefers a plugin's word where there is one."""
 
 import re
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ariadne_triage.evidence.digest import Digest, Wanted, Weight, weigh
+from ariadne_triage.evidence.digest import Digest, Watched, Weight, weigh
 from ariadne_triage.evidence.lines import Line
 
 POST_STAGE = "Declarative: Post Actions"
 MAX_STAGES = 100
+MAX_STAGE_NAME_BYTES = 500
 MAX_FAILURES = 6
 
 _MARKER = re.compile(r"\[Pipeline\] (?:\[[^\]]*\] )?(.*)")
+# A marker lands at the end of a line if the output before it had no final newline.
+_LATE_MARKER = re.compile(r"(.+)\[Pipeline\] (\}|\{(?: \(.*\))?|(?:// )?\w+|End of Pipeline)$")
+_POST_FAILED = re.compile(r"Error when executing \w+ post condition")
 _SKIPPED = re.compile(r'Stage "(.*)" skipped due to (earlier failure)?')
 _FINISHED = re.compile(r"Finished: (SUCCESS|UNSTABLE|FAILURE|NOT_BUILT|ABORTED)$")
 _ERROR = re.compile(
     r"(?:ERROR|FATAL): |(?:Caused: )?[\w.$]{1,200}(?:Exception|Error)\b|Timeout has been|Agent was removed"
 )
 _FROM_A_COMMAND = re.compile(r"script returned exit code|remote repo '|checkout retry attempts|Timeout has been")
-_COMMANDS = frozenset({"sh", "bat", "powershell", "pwsh", "checkout", "git"})
+_SHELLS = frozenset({"sh", "bat", "powershell", "pwsh"})
+_COMMANDS = _SHELLS | {"checkout", "git"}
 _FREESTYLE_STEP = re.compile(r"\[[^\]]+\] \$ ")
 _FREESTYLE_FAILED = re.compile(r"Build step '.*' marked build as failure")
-_FREESTYLE_FATAL = re.compile(r"FATAL: |hudson\.[\w.]+Exception|ERROR: Error (?:cloning|fetching) remote repo")
+_CHECKOUT_FAILED = re.compile(r"ERROR: Error (?:cloning|fetching) remote repo")
+_FREESTYLE_FATAL = re.compile(rf"FATAL: |hudson\.[\w.]+Exception|{_CHECKOUT_FAILED.pattern}")
 
 
 @dataclass
@@ -31,6 +38,7 @@ class Section:
     stage: str | None = None
     output: Digest = field(default_factory=Digest)
     command: Digest = field(default_factory=Digest)
+    shells: int = 0
     interleaved: bool = False
 
 
@@ -52,7 +60,7 @@ class Failure:
 
 
 class Console:
-    def __init__(self, lines: Iterable[Line], wanted: Wanted) -> None:
+    def __init__(self, lines: Iterable[Line], watched: Watched) -> None:
         self.whole = Digest()
         self.result: str | None = None
         self.is_pipeline = False
@@ -60,6 +68,7 @@ class Console:
         self.started: list[str] = []
         self.skipped: set[str] = set()
         self.overflowed = False
+        self.post_failed = False
 
         self._section = Section()
         self._stages: list[str] = []
@@ -68,13 +77,22 @@ class Console:
         self._parallel = 0
         self._frozen = False  # The build is unwinding, so what follows is not the cause.
         self._fatal: Section | None = None
+        self._checkout_tail: deque[Line] | None = None
 
         for line in lines:
             if marker := _MARKER.match(line.text):
                 self._on_marker(marker[1])
+            elif "[Pipeline] " in line.text and (late := _LATE_MARKER.match(line.text)):
+                self._on_output(Line(line.number, late[1]), weigh(late[1], watched))
+                self._on_marker(late[2])
             else:
-                self._on_output(line, weigh(line.text, wanted))
+                self._on_output(line, weigh(line.text, watched))
         self._on_end()
+
+    def add_started(self, stages: Iterable[str]) -> None:
+        for stage in stages:
+            if stage not in self.started:
+                self._note_start(stage)
 
     def _on_marker(self, marker: str) -> None:
         self.is_pipeline = True
@@ -89,16 +107,19 @@ class Console:
         elif marker in ("// catchError", "// warnError"):
             self._catch()
         elif not (self._frozen or self._parallel or marker.startswith(("{", "}", "//", "stage", "getContext", "End"))):
-            self._begin_step(marker in _COMMANDS)
+            self._begin_step(marker)
         self._marker, self._said = marker, []
 
     def _enter(self, stage: str) -> None:
         self._frozen |= stage == POST_STAGE
-        if len(self.started) < MAX_STAGES:
+        self._stages = [*self._stages[-MAX_STAGES:], stage]
+        self._note_start(stage)
+
+    def _note_start(self, stage: str) -> None:
+        if len(self.started) < MAX_STAGES and len(stage.encode()) <= MAX_STAGE_NAME_BYTES:
             self.started.append(stage)
         else:
             self.overflowed = True
-        self._stages = [*self._stages[-MAX_STAGES:], stage]
 
     def _fork_or_join(self, fork: bool) -> None:
         if fork and not (self._parallel or self._frozen):
@@ -106,12 +127,14 @@ class Console:
         self._parallel = max(0, self._parallel + (1 if fork else -1))
         self._frozen |= not self._parallel and self._section is self._fatal
 
-    def _begin_step(self, is_command: bool) -> None:
+    def _begin_step(self, step: str) -> None:
+        is_command = step in _COMMANDS
         entered_a_stage = self._stage not in (None, self._section.stage)
         if entered_a_stage or (is_command and self._section.interleaved):
             self._section = Section(self._stage)
         if is_command:
             self._section.command = Digest()
+        self._section.shells += step in _SHELLS
 
     def _catch(self) -> None:
         if errors := [line for line in self._said if _ERROR.match(line.text)]:
@@ -129,7 +152,9 @@ class Console:
             self.result = finished[1]
         elif not self.is_pipeline:
             self._on_freestyle(line, weight)
-        elif skipped := _SKIPPED.match(text):
+        elif _POST_FAILED.match(text):
+            self.post_failed = True
+        elif self._marker not in _SHELLS and (skipped := _SKIPPED.match(text)):
             self._skip(skipped[1], after_failure=bool(skipped[2]))
         elif text.startswith("Failed in branch ") and self._parallel and self._section is not self._fatal:
             self._section.stage, self._fatal = text.removeprefix("Failed in branch "), self._section
@@ -159,11 +184,15 @@ class Console:
         elif _FREESTYLE_FATAL.match(line.text) and self._fatal is None:
             self._fatal = self._section
         elif line.text.startswith("Retrying after "):
-            self._section, self._fatal = Section(), None
+            self._section, self._fatal, self._checkout_tail = Section(), None, None
         self._section.command.add(line, weight)
+        if self._section is self._fatal and _CHECKOUT_FAILED.match(line.text):
+            self._checkout_tail = self._section.command.tail.copy()  # What follows is from the job's publishers.
 
     def _on_end(self) -> None:
         if not self.is_pipeline:
+            if self._fatal and self._checkout_tail:
+                self._fatal.command.tail = self._checkout_tail
             if not self.failures:
                 self._fail(Failure(self._fatal or self._section, []))
             return

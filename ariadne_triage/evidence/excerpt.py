@@ -1,6 +1,7 @@
 """Choosing the lines that fit a budget, and laying them out."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
 from ariadne_triage.evidence.console import Console, Failure
@@ -30,6 +31,14 @@ def excerpt(console: Console, redact: Redactor) -> str:
 
 def passage(ranked: Iterable[Line], budget: int, redact: Redactor) -> str:
     return "\n".join(line.text for line in _fit(ranked, budget, redact, overhead=0))
+
+
+def last_lines(lines: Sequence[Line], budget: int, redact: Redactor) -> str:
+    """With none left out between them, since what follows a line decides whether it was a command's last word."""
+    kept = deque(clip(redact(line.text), MAX_SHOWN_LINE_BYTES) for line in lines)
+    while len("\n".join(kept).encode()) > budget:
+        kept.popleft()
+    return "\n".join(kept)
 
 
 def _ranked(failure: Failure) -> Iterator[Line]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ariadne_triage.clients.jenkins.stages import Node, Stages
 from ariadne_triage.evidence.console import MAX_FAILURES, POST_STAGE, Console, Failure
-from ariadne_triage.evidence.digest import Digest, Wanted, weigh
-from ariadne_triage.evidence.excerpt import passage
+from ariadne_triage.evidence.digest import Digest, Watched, weigh
+from ariadne_triage.evidence.excerpt import last_lines, passage
 from ariadne_triage.evidence.lines import read_lines
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
@@ -39,34 +39,41 @@ def from_console(console: Console, tests: Sequence[FailedTest], redact: Redactor
             gaps.append("the console names no error, so a script or a plugin set the result")
     if any(failure.section.interleaved for failure in failures):
         gaps.append("parallel branches share the console, and no plugin tells which step failed")
+    if any(failure.section.shells > 1 and failure.own_output.tail for failure in failures) or console.post_failed:
+        gaps.append("several commands may have failed, and no plugin tells which did")
     # A freestyle build stops at its first failure. A Pipeline carries on past those that it catches.
     decisive = failures[-1] if console.is_pipeline else failures[0]
     return Failures([_guessed(failure, failure is decisive, redact) for failure in failures], gaps)
 
 
 def from_stages(
-    stages: Stages, console: Console, tests: Sequence[FailedTest], wanted: Wanted, redact: Redactor
+    stages: Stages, console: Console, tests: Sequence[FailedTest], watched: Watched, redact: Redactor
 ) -> Failures | None:
     """None if the plugin shows no failure, as when a Jenkinsfile does not compile."""
-    gaps = [_TOO_MANY] if console.overflowed else []
+    gaps: list[str] = []
     places = sorted(_places(stages, console, tests, gaps), key=lambda place: place.node.end_millis)
+    if console.overflowed:
+        gaps.append(_TOO_MANY)
     if not places:
         return None
-    last = max(reversed(places), key=lambda place: place.stage.name != POST_STAGE)
     if len(places) > MAX_FAILURES:
         gaps.append(_TOO_MANY)
-        places = [*[place for place in places if place is not last][: MAX_FAILURES - 1], last]
+        places = places[:MAX_FAILURES]
     fatal = next((failure for failure in console.failures if failure.error and not failure.caught), None)
-    final_error = passage(fatal.error, _ERROR_BYTES, redact) if fatal else ""
+    uncaught = [place for place in places if not _was_caught(place, console)]
+    decisive = [place for place in uncaught if place.stage.name != POST_STAGE] or uncaught or ([] if fatal else places)
+    # Graph View gives no error's text, and the console gives only the one that ended the build.
+    said = passage(fatal.error, _ERROR_BYTES, redact) if fatal and len(decisive) == 1 else ""
+
     # A plugin shows a stage as green if `catchError` caught its failure, and misses one outside any stage.
     named = {place.stage.name for place in places}
-    unseen = [f for f in console.failures if f.error and f.section.stage not in named]
-    outside = fatal is not None and fatal in unseen and not console.skipped and not fatal.section.interleaved
-    steps = [_guessed(failure, False, redact) for failure in unseen if failure.caught]
+    steps = [_guessed(f, not fatal, redact) for f in console.failures if f.caught and f.section.stage not in named]
     for place in places:
-        decisive = place is last and not (outside and _was_caught(place, console))
-        steps.append(_exact(_output(stages, place, console, wanted), place, final_error if decisive else None, redact))
-    if fatal and not any(step.ended_build for step in steps):
+        error = (said if place in decisive else "") or clip(redact(place.node.error or ""), _ERROR_BYTES)
+        facts = {"error": error, "ended_build": place in decisive, "started_at": place.node.started_at}
+        output = _described(_output(stages, place, console, watched), redact)
+        steps.append(output.model_copy(update={"stage": clip(redact(place.stage.name), 100), **facts}))
+    if fatal and not decisive:
         steps.append(_guessed(fatal, True, redact))
     return Failures(steps, gaps)
 
@@ -87,6 +94,8 @@ def _places(stages: Stages, console: Console, tests: Sequence[FailedTest], gaps:
         steps, complete = stages.steps(stage)
         if not complete:
             gaps.append(_TOO_MANY)
+        if steps:
+            console.add_started([stage.name])
         failed = [step for step in steps if step.went_wrong and not _only_reports_tests(step)]
         errors |= {step.error for step in failed if step.error}
         yield from (_Place(stage, step) for step in failed)
@@ -103,26 +112,15 @@ def _only_reports_tests(step: Node) -> bool:
     return step.status.lower() == "unstable" and "junit" in step.name.lower()
 
 
-def _output(stages: Stages, place: _Place, console: Console, wanted: Wanted) -> Digest:
+def _output(stages: Stages, place: _Place, console: Console, watched: Watched) -> Digest:
     """Stage View gives only a log's last 10 KiB. A step in the console that ends in the same way has all of it."""
     output = Digest()
     for line in read_lines(stages.log(place.step) if place.step else ()):
-        output.add(line, weigh(line.text, wanted))
+        output.add(line, weigh(line.text, watched))
     end = [line.text for line in output.tail]
     in_stage = (failure.own_output for failure in console.failures if failure.section.stage == place.stage.name)
     twins = [whole for whole in in_stage if end and [line.text for line in whole.tail] == end]
     return twins[0] if len(twins) == 1 else output
-
-
-def _exact(output: Digest, place: _Place, final_error: str | None, redact: Redactor) -> FailedStep:
-    return _described(output, redact).model_copy(
-        update={
-            "stage": clip(redact(place.stage.name), 100),
-            "error": final_error or clip(redact(place.node.error or ""), _ERROR_BYTES),
-            "ended_build": final_error is not None,
-            "started_at": place.node.started_at,
-        }
-    )
 
 
 def _guessed(failure: Failure, decisive: bool, redact: Redactor) -> FailedStep:
@@ -140,7 +138,11 @@ def _guessed(failure: Failure, decisive: bool, redact: Redactor) -> FailedStep:
 
 
 def _described(output: Digest, redact: Redactor) -> FailedStep:
-    ending = passage(reversed(output.ending), _ENDING_BYTES, redact)
+    ending = last_lines(output.ending, _ENDING_BYTES, redact)
     said = set(ending.split("\n"))
     earlier = (line for line in output.notable if line.text not in said)
-    return FailedStep(ending=ending, highlights=passage(earlier, _HIGHLIGHT_BYTES, redact))
+    return FailedStep(
+        ending=ending,
+        highlights=passage(earlier, _HIGHLIGHT_BYTES, redact),
+        signature_lines=passage(reversed(output.signature_lines), _CONTEXT_BYTES, redact),
+    )

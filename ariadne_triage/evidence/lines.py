@@ -13,7 +13,7 @@ MAX_LINE_LENGTH = 2000
 _MAX_RAW_LINE_BYTES = 64 * 1024
 _MAX_KEY_LINES = 120
 
-_TIMESTAMP = re.compile(r"^(?:\[\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\]|\d\d:\d\d:\d\d)(?: {1,2}(?=\+)| |$)", re.MULTILINE)
+_TIMESTAMP = re.compile(r"(?m)^\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:\.\d{1,9})?Z?\]?(?: {1,2}(?=\+)| |$)")
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/=]{16,}['\"]?$|^\S{0,15}=$")
 
 
@@ -46,7 +46,7 @@ def _split(chunks: Iterable[bytes]) -> Iterator[str]:
         if size > MAX_LOG_BYTES:
             raise LogTooLargeError(f"the log is over {MAX_LOG_BYTES // 1024**3} GiB")
         whole, newline, rest = (rest + chunk).rpartition(b"\n")
-        rest = rest[:_MAX_RAW_LINE_BYTES]
+        rest = rest[rest.rstrip(b"\r").rfind(b"\r") + 1 :][:_MAX_RAW_LINE_BYTES]
         if newline:
             yield from _plain(whole)
     if rest:
@@ -54,5 +54,8 @@ def _split(chunks: Iterable[bytes]) -> Iterator[str]:
 
 
 def _plain(block: bytes) -> list[str]:
-    text = printable(block.decode(errors="replace").replace("\r", " "))
+    text = block.decode(errors="replace")
+    if "\r" in text:  # Keep what a terminal would be left showing of a progress bar.
+        text = "\n".join(line.rstrip().rpartition("\r")[2] for line in text.split("\n"))
+    text = printable(text)
     return [line.rstrip() for line in _TIMESTAMP.sub("", text).split("\n")]

@@ -13,11 +13,18 @@ MARK = "[REDACTED]"
 R = TypeVar("R", bound=Record)
 
 _SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|_psw|secret(?:[_-]?key)?|token|credentials?|session[_-]?id"
-    r"|(?:api|access|private|account|signing)[_-]?key|sonar\.login|_auth)"
+    r"(?:pass(?:word|wd|phrase)|(?:store|key)pass|secret(?:[_-]?key)?|token|credentials?|session[_-]?id|sonar\.login"
+    r'|(?<![a-z])(?:psw|(?:sig|auth|pass)(?=["=]))|(?<=[_.;])(?:pass|pwd)|amz-signature'
+    r"|(?:api|access|private|account|signing|encryption|client|master|license)[_-]?key(?:-data)?)"
 )
-_ASSIGNED = r"""\\?["']?[ \t]*(?:=>|:=|[:=](?![:=]))[ \t]*"""
+_SUFFIX = r"(?:[_-][a-z0-9]{1,20}){0,3}"
+_QUOTE = r"""\\?["']"""
 _VALUE = r"""(?:\\"(?:[^"\\\n]|\\[^"\n])*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\S+)"""
+# After a colon, these begin an error message: "get-token: not found", "unexpected token: < @ line 1".
+_PROSE = (
+    r"(?!(?:no|not|command|permission|access|connection|denied|unexpected|invalid|expired|missing|failed|unable|cannot"
+    r"|could|is|line|\d{1,3}|\W)\s)"
+)
 
 # What the group `keep` holds stays, and the rest of the match goes.
 _PATTERNS = tuple(
@@ -26,17 +33,20 @@ _PATTERNS = tuple(
         r"(?P<keep>)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|\Z)",
         # A line from the body of a key whose first line was cut away. Digests have no capitals.
         r"(?m)(?P<keep>^[ \t]*)(?=\S*[A-Z])(?=\S*[a-z])[A-Za-z0-9+/]{64,76}={0,2}$",
-        r"""(?i)(?P<keep>\b(?:authorization|cookie)\\?["']?\s?[:=]\s?\\?["']?)[^\s:=][^'\n]*""",
+        rf"(?i)(?P<keep>\b(?:authorization|cookie)(?:{_QUOTE})? ?[:=] ?(?:{_QUOTE})?){_PROSE}[^\s:=][^'\n]*",
         r"(?P<keep>\b[Bb]earer )(?=[A-Za-z]*[0-9._~+/=-])[A-Za-z0-9._~+/=-]{8,}",
-        r"(?P<keep>://)[^\s/]+(?=@)",
-        r"""(?P<keep>\s(?:-u|--user)[ =]?["']?[A-Za-z][^\s:]{0,100}:)\S+""",
-        r"(?P<keep>\blogin\b[^\n]{0,200}? -p ?)" + _VALUE,
+        r"(?P<keep>://)(?:[^\s/]+|[^\s/:]+:(?!\d+/)\S{1,200}?)(?=@)",
+        r"(?P<keep>hooks\.slack\.com/\w+/)\S+",
+        r"""(?P<keep>\s(?:-u|--user)[ =]?["']?[^\s:]{1,100}:)(?!\d{1,5}(?:\s|$))\S+""",
+        rf"(?P<keep>\b(?:login|sshpass)\b[^\n]{{0,200}}? -p ?|\b(?:mysql|mariadb)\w*\b[^\n]{{0,200}}? -p){_VALUE}",
         rf"(?i)(?P<keep>(?<![\w-])--?[\w.-]{{0,40}}?{_SECRET_NAME} +)(?!-){_VALUE}",
-        # A parser's "unexpected token: <" and a failed "fetch oauth token: …" are causes, not secrets.
-        rf"""(?i)(?P<keep>(?:(?<![a-z] )|(?!token: )){_SECRET_NAME}{_ASSIGNED}){_VALUE}""",
+        rf"(?i)(?P<keep><[\w:.-]{{0,40}}?{_SECRET_NAME}>)[^<\n]+(?=</)",
+        rf"(?i)(?P<keep>'[\w.-]{{0,60}}?{_SECRET_NAME}{_SUFFIX}=)[^'\n]+(?=')",  # How bash traces a value with spaces.
+        rf"(?i)(?P<keep>{_SECRET_NAME}{_SUFFIX}(?:{_QUOTE})?[ \t]*(?:=>|:=|=(?!=))[ \t]*+)(?!\[REDACTED){_VALUE}",
+        rf"(?i)(?P<keep>{_SECRET_NAME}{_SUFFIX}(?:{_QUOTE})?[ \t]*:(?![:=])[ \t]*+){_PROSE}{_VALUE}",
         r"(?P<keep>)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
-        r"(?P<keep>)\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk-|npm_|pypi-|hvs\.|sq[apu]_|dckr_pat_)[\w-]{20,}",
-        r"(?P<keep>)\b(?:A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35})",
+        r"(?P<keep>)\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk-|[sr]k_live_|npm_(?!config|package))[\w-]{20,}",
+        r"(?P<keep>)\b(?:(?:pypi-|hvs\.|sq[apu]_|dckr_pat_)[\w-]{20,}|A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35})",
     )
 )
 # Ids and enumerations that code has already checked, and that later steps compare.

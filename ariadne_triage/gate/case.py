@@ -23,6 +23,7 @@ class Standing(Record):
     started_by_ariadne: bool | None
     """None if an upstream build could not be read."""
     newer_build: int | None
+    queued: bool
 
 
 class History(Record):

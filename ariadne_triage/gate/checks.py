@@ -172,7 +172,9 @@ def _action_automatic(case: Case, action: Action) -> Problem:
 
 @_of_standing
 def _not_superseded(case: Case, standing: Standing) -> Problem:
-    return f"build {standing.newer_build} is newer" if standing.newer_build else None
+    if standing.newer_build:
+        return f"build {standing.newer_build} is newer"
+    return "a newer build is in the queue" if standing.queued else None
 
 
 # The first check that fails gives the incident its reason.

@@ -13,10 +13,13 @@ class FailedStep(Record):
     ending: str = ""
     """The last lines of the step's last command. A transient fault counts only here and in `error`."""
     highlights: str = ""
-    """The step's earlier lines that assert a failure, or match an operator's signature."""
+    """The step's earlier lines that assert a failure."""
+    signature_lines: str = ""
+    """Lines that match an operator's signature, from the last of the step's commands that printed anything."""
     context: str = ""
-    """Such lines from the stage's other steps. They can name a cause and forbid a retry, but allow nothing."""
+    """Highlights of the stage's other steps. Either kind can name a cause and forbid a retry, but allows nothing."""
     ended_build: bool = True
+    """False if the build is known to have carried on past this failure, or to have been over before it."""
     started_at: datetime | None = None
 
 

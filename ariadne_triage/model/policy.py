@@ -96,6 +96,8 @@ class Action(Record):
             raise ValueError(f"an action for {TRANSIENT} is one rebuild, so it takes no signature and no repair")
         if self.classification != TRANSIENT and self.signature is None:
             raise ValueError("a signature is required")
+        if self.signature and (line := self.signature.generic_match()) is not None:
+            raise ValueError(f"the signature's pattern is too general, since it matches {line!r}")
         return self
 
 

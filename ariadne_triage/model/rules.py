@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from ariadne_triage.model.diagnosis import TRANSIENT, Identifier
 from ariadne_triage.model.evidence import Bundle, FailedStep
 from ariadne_triage.model.record import Record
-from ariadne_triage.model.signature import Signature
+from ariadne_triage.model.signature import Signature, any_of, matches
 
 # A fault that a tool says it will get over, or that lies inside the build's own machine, is not transient.
 _NOT_A_FINAL_REMOTE_FAULT = re.compile(r"(?i)\bwarn(ing)?\b|\bretrying\b|\bwill retry\b|localhost|127\.0\.0\.1|\[::1\]")
+_DOCKER_BUILD_PREFIX = re.compile(r"^(#\d+ )?(\d+\.\d+( |$))?")
 _CLOCK_SKEW = timedelta(seconds=5)
 
 
@@ -21,6 +23,8 @@ class Rule(Record):
     signature: Signature
     cause: str
     advice: str
+    aftermath: tuple[str, ...] = ()
+    """For a transient rule, patterns for all that its tool prints as it gives up."""
 
 
 class Sighting(NamedTuple):
@@ -38,10 +42,9 @@ def explain(step: FailedStep, rules: Sequence[Rule]) -> Finding | None:
     """The rule for one failed step. It is a transient one only where no other cause shows at all."""
     final = f"{step.ending}\n{step.error}"
     lasting = [rule for rule in rules if rule.classification != TRANSIENT]
-    transient = [rule for rule in rules if rule.classification == TRANSIENT]
-    faults = "\n".join(line for line in final.split("\n") if not _NOT_A_FINAL_REMOTE_FAULT.search(line))
     named = (_first(lasting, text) for text in (final, step.highlights, step.context))
-    return next(filter(None, named), None) or _first(transient, faults)
+    transient = (_last_word(rule, final) for rule in rules if rule.classification == TRANSIENT)
+    return next(filter(None, chain(named, transient)), None)
 
 
 def why_not_transient(bundle: Bundle, rules: Sequence[Rule]) -> str | None:
@@ -60,7 +63,12 @@ def why_not_transient(bundle: Bundle, rules: Sequence[Rule]) -> str | None:
 
 def sight(signature: Signature, bundle: Bundle) -> Sighting | None:
     """Look for an operator's signature in the failure that ended the build, and nowhere else."""
-    for text, source, reference in _decisive_texts(bundle):
+    # A retried step, a failing clean-up or a parallel branch leaves several that may have. Each must then show it.
+    steps = [step for step in bundle.jenkins.failed_steps if step.ended_build]
+    lines = [signature.find(f"{step.signature_lines}\n{step.ending}\n{step.error}") for step in steps]
+    if lines and lines[0] and all(lines):
+        return Sighting(lines[0], "jenkins", describe(steps[0]))
+    for text, source, reference in _outside_the_console(bundle):
         if line := signature.find(text):
             return Sighting(line, source, reference)
     return None
@@ -74,11 +82,20 @@ def _first(rules: Sequence[Rule], text: str) -> Finding | None:
     return next((Finding(rule, line) for rule in rules if (line := rule.signature.find(text))), None)
 
 
-def _decisive_texts(bundle: Bundle) -> Iterator[Sighting]:
+def _last_word(rule: Rule, text: str) -> Finding | None:
+    """A fault is what ended a command only if nothing follows it but the tool's own way of giving up."""
+    aftermath = any_of(rule.aftermath)
+    for line in reversed(text.split("\n")):
+        if rule.signature.find(line) and not _NOT_A_FINAL_REMOTE_FAULT.search(line):
+            return Finding(rule, line)
+        bare = _DOCKER_BUILD_PREFIX.sub("", line).strip()
+        if bare and not matches(aftermath, bare):
+            break
+    return None
+
+
+def _outside_the_console(bundle: Bundle) -> Iterator[Sighting]:
     steps = bundle.jenkins.failed_steps
-    for step in steps:
-        if step.ended_build:
-            yield Sighting(f"{step.highlights}\n{step.ending}\n{step.error}", "jenkins", describe(step))
     if len(steps) > 1:
         return  # Tests and pod logs cannot be told apart by step, so they may belong to a failure that was caught.
     stage, start = (steps[0].stage, steps[0].started_at) if steps else (None, None)

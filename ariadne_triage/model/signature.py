@@ -1,5 +1,6 @@
 """A pattern that recognises one failure, and carries its own proof."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, Self
 
@@ -8,21 +9,29 @@ from pydantic import Field, model_validator
 
 from ariadne_triage.model.record import Record
 
-# What any failed build prints. A pattern that matches one of these recognises nothing.
-GENERIC_LINES = (
+_EXITS = ("ERROR: script returned exit code {}", "exit status {}", "make: *** [Makefile:2: test] Error {}")
+# What builds print whatever their cause. A pattern that matches one of these recognises no failure in particular.
+_GENERIC_LINES = (
     "",
-    "ERROR: script returned exit code 1",
-    "ERROR: script returned exit code 2",
     "Build step 'Execute shell' marked build as failure",
-    "command terminated with exit code 1",
-    "exit status 1",
-    "make: *** [Makefile:2: test] Error 1",
     "BUILD FAILED",
     "[INFO] BUILD FAILURE",
+    "FAILURE: Build failed with an exception.",
     "Traceback (most recent call last):",
-    "AssertionError",
+    "AssertionError: assert False",
+    "java.lang.AssertionError: expected:<1> but was:<2>",
+    "FAILED tests/test_a.py::test_a - assert False",
+    "FAIL: test_a (a.A.test_a)",
+    "--- FAIL: TestA (0.00s)",
+    "not ok 1 a",
+    "[ERROR] Tests run: 1, Failures: 1, Errors: 0, Skipped: 0",
+    "npm ERR! code 1",
+    "npm error code 1",
     "error: failed",
+    "Error: failed",
+    "fatal: failed",
     "Finished: FAILURE",
+    *(form.format(code) for form in _EXITS for code in range(1, 256)),
 )
 
 
@@ -41,17 +50,26 @@ class Signature(Record):
             raise ValueError("pattern does not match its example")
         if self.matches(self.near_miss):
             raise ValueError("pattern matches its near_miss")
-        for line in GENERIC_LINES:
-            if self.matches(line):
-                raise ValueError(f"pattern is too general, since it matches {line!r}")
         return self
 
     def matches(self, line: str) -> bool:
-        return _compiled(self.pattern).search(line) is not None
+        return matches(self.pattern, line)
+
+    def generic_match(self) -> str | None:
+        return next(filter(self.matches, _GENERIC_LINES), None)
 
     def find(self, text: str) -> str | None:
         """The first matching line that is output. A shell's echo of its command (`+ …`) says nothing of the result."""
         return next((line for line in text.split("\n") if not is_echo(line) and self.matches(line)), None)
+
+
+def matches(pattern: str, line: str) -> bool:
+    return _compiled(pattern).search(line.encode()) is not None
+
+
+def any_of(patterns: Iterable[str]) -> str:
+    """One pattern that matches what any of these does. Of none, it matches nothing."""
+    return "|".join(f"(?:{pattern})" for pattern in patterns) or r"[^\s\S]"
 
 
 def is_echo(line: str) -> bool:
@@ -62,4 +80,4 @@ def is_echo(line: str) -> bool:
 def _compiled(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors = False
-    return re2.compile(pattern, options)
+    return re2.compile(pattern.encode(), options)

@@ -7,15 +7,18 @@ from ariadne_triage.actions import following
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build
 from ariadne_triage.clients.opensearch import OpenSearch
+from ariadne_triage.diagnosis.catalogue import built_in_rules
 from ariadne_triage.errors import ConflictError, NotFoundError, TemporaryError
 from ariadne_triage.evidence.build import from_jenkins, from_log
 from ariadne_triage.evidence.bundle import assemble
-from ariadne_triage.evidence.digest import Wanted
+from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.pod_logs import pod_logs
+from ariadne_triage.model.diagnosis import TRANSIENT
 from ariadne_triage.model.evidence import Evidence, JenkinsEvidence, LogEvidence
 from ariadne_triage.model.globs import listed
 from ariadne_triage.model.incident import Incident, Kind
 from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.signature import any_of
 from ariadne_triage.pipeline import lineage
 from ariadne_triage.pipeline.routing import Onward, Outcome
 from ariadne_triage.pipeline.run import Run
@@ -48,14 +51,14 @@ def from_build(run: Run, jenkins: Jenkins, search: OpenSearch | None, build: Bui
     # The incident comes first, so that a crash while gathering still leaves something for `close` to hand over.
     if not _open(run, f"Jenkins reports {build.result}"):
         return Reason.DUPLICATE_EVENT
-    facts = from_jenkins(jenkins, run.ref, build, wanted=_signatures(run), redact=run.redact, now=run.clock.now())
+    facts = from_jenkins(jenkins, run.ref, build, watched=_watched(run), redact=run.redact, now=run.clock.now())
     namespaces = run.policy.settings_for(run.ref.job).namespaces
     logs = pod_logs(search, run.ref.id, build, namespaces=namespaces, limits=run.policy.opensearch, redact=run.redact)
     return _keep(run, facts, logs)
 
 
 def from_file(run: Run, chunks: Iterable[bytes]) -> Outcome:
-    facts = from_log(chunks, run.ref, wanted=_signatures(run), redact=run.redact, now=run.clock.now())
+    facts = from_log(chunks, run.ref, watched=_watched(run), redact=run.redact, now=run.clock.now())
     _open(run, "read from a log file")
     return _keep(run, facts, LogEvidence(error="a log file has no pod logs"))
 
@@ -77,7 +80,7 @@ def _admit(run: Run, jenkins: Jenkins) -> Build | Reason:
         return Reason.BUILD_NOT_FAILED
     # A build of ours with no parent, or one of unknown descent, gets an incident that the gate will not act on.
     with suppress(lineage.UnknownLineageError):
-        if (origin := lineage.own_origin(run, jenkins, build)) and lineage.attach_to_parent(run, origin):
+        if (origin := lineage.own_origin(run, jenkins, build)) and lineage.attach_to_parent(run, *origin):
             return Reason.OWN_BUILD
     return build
 
@@ -93,9 +96,12 @@ def _open(run: Run, detail: str) -> bool:
     return True
 
 
-def _signatures(run: Run) -> Wanted:
-    signatures = [action.signature for action in run.policy.actions_for(run.ref.job).values() if action.signature]
-    return lambda line: any(signature.matches(line) for signature in signatures)
+def _watched(run: Run) -> Watched:
+    actions = run.policy.actions_for(run.ref.job).values()
+    return Watched(
+        signatures=any_of(action.signature.pattern for action in actions if action.signature),
+        causes=any_of(rule.signature.pattern for rule in built_in_rules() if rule.classification != TRANSIENT),
+    )
 
 
 def _keep(run: Run, facts: JenkinsEvidence, logs: LogEvidence) -> Outcome:

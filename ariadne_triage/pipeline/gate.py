@@ -53,6 +53,7 @@ def refuse(run: Run, verdict: Verdict) -> Reason:
 
 
 def _standing(run: Run, jenkins: Jenkins) -> Standing:
+    queued = bool(jenkins.queued(run.ref.job))  # First, or an item could start between the two looks and be missed.
     build, job = jenkins.build(run.ref), jenkins.job(run.ref.job)
     own: bool | None
     try:
@@ -66,6 +67,7 @@ def _standing(run: Run, jenkins: Jenkins) -> Standing:
         declared_parameters=frozenset(job.parameter_names),
         unreadable_parameters=frozenset(name for name, value in build.parameters.items() if value is None),
         started_by_ariadne=own,
+        queued=queued,
         newer_build=max((other.number for other in job.builds if other.number > build.number), default=None),
     )
 

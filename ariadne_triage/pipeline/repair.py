@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import timedelta
 
-from ariadne_triage.actions.repairs import Ending, Repairer, repairer
+from ariadne_triage.actions.repairs import Ending, Write, repairer
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.kubernetes import Kubernetes
 from ariadne_triage.errors import BadReplyError, NotFoundError, PermanentError, RefusedError, TemporaryError
@@ -23,9 +23,13 @@ def repair(run: Run, jenkins: Jenkins, cluster: Callable[[], Kubernetes]) -> Out
     mender = repairer(declared, run.ref, jenkins, cluster)
 
     if not run.incident().last(Kind.REPAIR_REQUESTED):
+        try:
+            write = mender.prepare()
+        except (NotFoundError, RefusedError) as error:
+            return run.hand_over(Reason.REPAIR_FAILED, str(error))
         if refusal := permit.obtain(run, jenkins, "repair", chosen, mender.describe()):
             return refusal
-        if failure := _start(run, mender):
+        if failure := _start(run, write):
             return _conclude(run, failure)
 
     incident = run.incident()
@@ -35,9 +39,9 @@ def repair(run: Run, jenkins: Jenkins, cluster: Callable[[], Kubernetes]) -> Out
     return _conclude(run, mender.outcome(queued.queue_id if queued else None, run.clock, deadline))
 
 
-def _start(run: Run, mender: Repairer) -> Ending | None:
+def _start(run: Run, write: Write) -> Ending | None:
     try:
-        queue_id = mender.start()
+        queue_id = write()
     except (NotFoundError, RefusedError) as error:
         return Ending(False, str(error))
     except (TemporaryError, BadReplyError) as error:

@@ -23,6 +23,7 @@ kind: Role
 metadata: {name: ariadne-evidence}
 rules:
   - {apiGroups: [ariadne-triage.dev], resources: [incidents, evidences], verbs: [create]}
+  - {apiGroups: [ariadne-triage.dev], resources: [counters], verbs: [get]}
   - {apiGroups: [ariadne-triage.dev], resources: [claims], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ariadne-switches], verbs: [get]}
 ---

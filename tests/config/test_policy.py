@@ -38,6 +38,8 @@ def test_shipped_policies_load_and_fit_the_schema(path):
         ({"signature": {**SIGNATURE, "pattern": "other"}}, "does not match its example"),
         ({"signature": {**SIGNATURE, "pattern": "lock"}}, "matches its near_miss"),
         ({"signature": {**SIGNATURE, "pattern": "dead|exit code 1"}}, "too general"),
+        ({"signature": {**SIGNATURE, "pattern": "dead|exit code 127"}}, "too general"),
+        ({"signature": {**SIGNATURE, "pattern": "dead|^FAILED "}}, "too general"),
         ({"repair": {}}, "exactly one of"),
         ({"classification": "transient_infra"}, "takes no signature and no repair"),
         ({"rebuild_parameters": {"VERSION": 1.10}}, "VERSION: put a number in quotes"),
@@ -58,6 +60,8 @@ def test_a_wrong_action_is_named(tmp_path, changes, message):
         (b"jobs:\n  - match: [app/*, !app/PR-*]\n", "not valid YAML.*in quotes"),
         (b"jobs:\n\t- match: [a]\n", "line 2 is not valid YAML"),
         (b"\xff\x00\x01", "not valid YAML"),
+        (b"version: !!bool maybe\n", "not valid YAML"),
+        (b"jobs: !!map [a]\n", "not valid YAML"),
         (b"- a\n", "keys and values"),
     ],
 )

@@ -94,6 +94,7 @@ def test_a_green_build_is_said_to_be_so(ariadne, world):
         ("http://[bad/job/app/1", {}, "bad build URL"),
         ("http://u:hunter2@127.0.0.1/job/app/1", {}, "take the credentials out"),
         ("-", {"ARIADNE_POLICY": "typo.yaml"}, "actoins: unknown key"),
+        ("-", {"ARIADNE_POLICY": "~no-such-user/p.yaml"}, "home folder"),
         ("-", {"ARIADNE_POLICY": "absent.yaml"}, "cannot read the policy"),
     ],
 )

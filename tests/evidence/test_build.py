@@ -1,6 +1,6 @@
 import pytest
 
-from ariadne_triage.demo.jenkins.jobs import Stage
+from ariadne_triage.demo.jenkins.jobs import Stage, StepFailedError
 from ariadne_triage.demo.serving import Response
 from tests.world import NETWORK_FAULT, STALE_LOCK, TOKEN, ending, fails_once, shell
 
@@ -83,3 +83,58 @@ def test_the_worst_build_still_fits_the_record(world):
     world.with_hermes(noise)
     assert gathered(world, ref).failed_test_count == 50
     assert len(world.evidence(ref).model_dump_json().encode()) <= 256 * 1024
+
+
+def in_turn(*steps):
+    """A stage whose steps all run, as with `post` or `finally`, and that fails with its first failure."""
+
+    def run(build):
+        errors = []
+        for step in steps:
+            try:
+                step(build)
+            except StepFailedError as error:
+                errors.append(error)
+        raise errors[0]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [
+        in_turn(shell("boom", 1), shell(STALE_LOCK, 1)),
+        in_turn(shell("boom", 1), shell(STALE_LOCK)),
+        in_turn(shell("boom", 1), shell(NETWORK_FAULT)),
+        in_turn(shell(STALE_LOCK, 1), shell("boom", 1)),
+        shell(f"{STALE_LOCK}\nlock broken, going on\n+ pytest\nboom", 1),
+    ],
+    ids=["clean-up fails so", "clean-up says so", "clean-up has a fault", "an earlier try", "an earlier command"],
+)
+def test_another_commands_failure_allows_nothing(world, stage):
+    world.with_repair()
+    assert (world.triage(world.build(world.job(stage))).state, world.posts) == ("human_required", [])
+
+
+def test_a_failure_in_post_forbids_a_retry(world):
+    assert (world.triage(world.red(post=shell("boom", 1))).state, world.posts) == ("human_required", [])
+
+
+@pytest.mark.parametrize(
+    "deploy",
+    [
+        Stage("Deploy", shell('Stage "Deploy" skipped due to when conditional')),
+        Stage("x" * 150 + " Deploy", shell()),
+        Stage("Deploy", lambda build: setattr(build, "log", build.log.replace("stage\n", "stage\nno newline"))),
+    ],
+    ids=["says it was skipped", "long name", "marker in mid-line"],
+)
+def test_a_build_that_has_deployed_is_not_repeated(world, deploy):
+    ref = world.build(world.job(deploy, fails_once(NETWORK_FAULT)))
+    assert (*ending(world.triage(ref)), world.posts) == ("human_required", "no_retry_stage_started", [])
+
+
+def test_an_empty_console_hides_no_stage(world):
+    world.wire = lambda request, forward: Response() if "consoleText" in request.path else forward()
+    ref = world.build(world.job(Stage("Deploy", shell()), fails_once(NETWORK_FAULT)))
+    assert (world.triage(ref).state, world.posts) == ("human_required", [])

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ariadne_triage.evidence.build import from_log
+from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.identity import BuildRef
 
@@ -13,7 +14,7 @@ def read(log, size=4096):
     data = log if isinstance(log, bytes) else log.encode()
     chunks = (data[start : start + size] for start in range(0, len(data), size))
     now = datetime(2026, 1, 1, tzinfo=UTC)
-    return from_log(chunks, BuildRef("log", 0), wanted=lambda _: False, redact=Redactor(), now=now)
+    return from_log(chunks, BuildRef("log", 0), watched=Watched(), redact=Redactor(), now=now)
 
 
 def stage(name, *lines):

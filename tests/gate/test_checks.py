@@ -44,6 +44,7 @@ def case(**changes):
             "buildable": True,
             "started_by_ariadne": False,
             "newer_build": None,
+            "queued": False,
             "declared_parameters": [],
             "unreadable_parameters": [],
         },
@@ -106,6 +107,7 @@ REFUSALS = [
     ("action_not_automatic", {"policy__actions__unlock__autonomy": "observe"}),
     ("action_not_automatic", {"policy__actions__unlock__autonomy": "approve"}),
     ("superseded", {"standing__newer_build": 2}),
+    ("superseded", {"standing__queued": True}),
 ]
 
 

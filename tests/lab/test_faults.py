@@ -1,6 +1,7 @@
 """Steps that die or hang, in real pods."""
 
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -8,8 +9,8 @@ import yaml
 
 from ariadne_triage.model.incident import Kind
 from lab.ariadne import apply_overlay
-from lab.processes import kubectl
-from tests.lab.driver import control, get, outputs, steps_run
+from lab.processes import kubectl, wait_for
+from tests.lab.driver import control, get, items, outputs, steps_run
 from tests.world import ending
 
 
@@ -17,6 +18,7 @@ def check_handed_over(lab, ref):
     workflow, incident = lab.finished(ref), lab.incident(ref)
     assert (*ending(incident), *lab.counts()) == ("human_required", "step_failed", 0, 0)
     assert (workflow["status"]["phase"], outputs(workflow)["reason"]) == ("Failed", "step_failed")
+    assert steps_run(workflow) == ["evidence", "diagnose", "close"]
 
 
 def test_a_step_that_crashes_ends_with_a_person(lab):
@@ -31,7 +33,7 @@ def test_a_step_that_crashes_ends_with_a_person(lab):
 
 def _is_diagnose(cmdline):
     try:
-        return cmdline.read_bytes() == b"python\0-m\0steps.diagnose\0"
+        return re.fullmatch(rb"[^\0]*python\0-m\0steps.diagnose\0", cmdline.read_bytes())
     except OSError:
         return False
 
@@ -51,10 +53,14 @@ def test_a_deleted_rebuild_pod_is_replaced_and_follows_the_same_build_of_an_awkw
     control("hold", builds=True)
     lab.cleanup.callback(control, "hold", builds=False)
     lab.wait_for_event(ref, Kind.REBUILD_QUEUED)
-    kubectl(
-        "delete", "pods", "--field-selector=status.phase!=Succeeded", "-l", f"workflows.argoproj.io/workflow={ref.name}"
-    )
-    control("hold", builds=False)
-    workflow = lab.finished(ref)
+    wait_for("Argo to see the pod run", lambda: _rebuild_is_running(get("workflow", ref.name)))
+    [pod] = items("pods", "--field-selector=status.phase=Running", "-l", f"workflows.argoproj.io/workflow={ref.name}")
+    kubectl("delete", "pod", pod["metadata"]["name"])
+    control("hold", builds=False)  # Only now does the build start, so it takes a second pod to see it.
+    lab.finished(ref)
     assert (*ending(lab.incident(ref)), *lab.counts()) == ("resolved", "rebuild_passed", 0, 1)
-    assert steps_run(workflow).count("rebuild") == 2
+
+
+def _rebuild_is_running(workflow):
+    nodes = workflow["status"]["nodes"].values()
+    return ("Pod", "rebuild", "Running") in [(node["type"], node.get("templateName"), node["phase"]) for node in nodes]

@@ -1,9 +1,10 @@
-import json
+import ssl
 
 import httpx
 import pytest
 
-from lab.places import REPO, TOKENS, url
+from lab.cluster import CERTIFICATE
+from lab.places import NODE, REPO, TOKENS, url
 from lab.processes import LabError, apply, kubectl, manifest, run
 
 GENERATED = REPO / "manifests/base/generated"
@@ -67,10 +68,12 @@ def test_close_can_label_a_workflow_and_change_nothing_else(lab, patch):
     )
     workflow["metadata"]["labels"] = {"workflows.argoproj.io/completed": "true"}  # So the controller leaves it alone.
     apply(workflow)
-    change = ("patch", "workflow", "done", "--type=merge", as_step("close"), "-p")
-    kubectl(*change, json.dumps({"metadata": {"labels": {"ariadne-triage.dev/outcome": "resolved"}}}))
-    with pytest.raises(LabError, match="may change only"):
-        kubectl(*change, json.dumps(patch))
+    token = kubectl("create", "token", "ariadne-close").strip()
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/merge-patch+json"}
+    address = f"https://{NODE}:6443/apis/argoproj.io/v1alpha1/namespaces/ariadne/workflows/done"
+    with httpx.Client(headers=headers, verify=ssl.create_default_context(cafile=CERTIFICATE)) as close:
+        assert close.patch(address, json={"metadata": {"labels": {"ariadne-triage.dev/outcome": "x"}}}).is_success
+        assert "may change only" in close.patch(address, json=patch).json()["message"]
 
 
 def test_hermes_finds_the_shipped_skill():

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import pytest
 
+from ariadne_triage.demo.jenkins.jobs import user_cause
 from ariadne_triage.demo.serving import Response
 from ariadne_triage.errors import NotOwnerError, PermanentError, RefusedError
+from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.pipeline.close import close
 from ariadne_triage.pipeline.diagnose import diagnose
 from ariadne_triage.pipeline.evidence import evidence
@@ -78,6 +80,26 @@ def test_a_newer_build_makes_the_action_pointless(world, allowed):
     assert (*ending(world.incident(allowed.ref)), world.posts) == ("stood_down", "superseded", [])
 
 
+def test_a_queued_build_makes_it_pointless_too(world, allowed):
+    world.jenkins.schedule(world.jenkins.jobs["app"], {}, user_cause("dev"), delay=60)
+    assert (repair(allowed, world.client(), None), world.posts) == ("superseded", [])
+
+
+def test_a_failed_read_before_the_repair_costs_no_claim(world):
+    world.with_repair()
+    outage = [Response(503)]
+    world.wire = lambda request, forward: outage.pop() if outage and "unlock" in request.path else forward()
+    assert (world.triage(world.red(STALE_LOCK)).state, outage) == ("resolved", [])
+
+
+def test_a_red_repair_job_joins_the_incident_that_started_it(world):
+    world.with_repair(code=1)
+    parent, ref = world.red(STALE_LOCK), BuildRef("unlock", 1)
+    world.announce(parent)
+    assert (world.announce(ref), world.incident(ref)) == ("own_build", None)
+    assert world.incident(parent).events[-1].detail == "unlock/1"
+
+
 def test_another_run_can_neither_act_on_an_incident_nor_close_it(world, allowed):
     stranger = world.run(allowed.ref)
     with pytest.raises(NotOwnerError):
@@ -135,6 +157,12 @@ def test_close_hands_over_after_a_step_that_left_no_word(world, allowed):
 
 
 MOMENTS = 33  # Just before and just after each write of a repaired incident.
+# The moments after which a second try must not go on.
+UNKNOWABLE = {
+    **dict.fromkeys((15, 16, 24, 25), "action_already_taken"),  # Between a claim and the record of its request.
+    **dict.fromkeys((17, 18), "repair_outcome_unknown"),  # Between that record and the queue id's.
+    26: "rebuild_outcome_unknown",  # Recorded and never sent. Once sent, its build is found by its cause.
+}
 
 
 @pytest.mark.parametrize("moment", range(MOMENTS + 1))
@@ -154,7 +182,4 @@ def test_a_step_killed_at_any_write_and_run_again_does_nothing_twice(world, mome
                 deaths += 1
     incident = close(run)
     assert (deaths, len(world.posts)) == (moment < MOMENTS, len(set(world.posts)))
-    assert (
-        incident.state == "human_required"
-        or world.jenkins.jobs["app"].builds[incident.last_move.build].result == "SUCCESS"
-    )
+    assert incident.last_move.reason == UNKNOWABLE.get(moment, "rebuild_passed")

@@ -35,6 +35,11 @@ class Node(JenkinsReply):
         return self.status.lower() in _BAD
 
     @property
+    def has_run(self) -> bool:
+        """For certain. A stage that went wrong may only have been skipped."""
+        return self.status.lower() in ("success", "unstable")
+
+    @property
     def started_at(self) -> datetime | None:
         return moment(self.start_time_millis) if self.start_time_millis else None
 

@@ -18,6 +18,8 @@ def run(build: Build, settle_seconds: float) -> None:
         build.result, build.abort_cause = "ABORTED" if fatal.abort_cause else "FAILURE", fatal.abort_cause
     if build.job.post:
         in_post = _stage(build, Stage(POST_STAGE, build.job.post), None)
+        if in_post:
+            build.say("Error when executing always post condition:")
         fatal = fatal or in_post
     build.mark("End of Pipeline")
     _settle(build, fatal, settle_seconds)

@@ -66,7 +66,8 @@ spec:
           default: none
           path: /tmp/outputs/outcome
     retryStrategy:
-      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      expression: lastRetry.exitCode == "75" || lastRetry.status == "Error" || (lastRetry.exitCode
+        == "143" && not (lastRetry.message contains "deadline"))
       limit: 2
       retryPolicy: Always
       backoff:
@@ -127,7 +128,8 @@ spec:
           default: none
           path: /tmp/outputs/outcome
     retryStrategy:
-      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      expression: lastRetry.exitCode == "75" || lastRetry.status == "Error" || (lastRetry.exitCode
+        == "143" && not (lastRetry.message contains "deadline"))
       limit: 2
       retryPolicy: Always
       backoff:
@@ -192,7 +194,8 @@ spec:
           default: none
           path: /tmp/outputs/outcome
     retryStrategy:
-      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      expression: lastRetry.exitCode == "75" || lastRetry.status == "Error" || (lastRetry.exitCode
+        == "143" && not (lastRetry.message contains "deadline"))
       limit: 2
       retryPolicy: Always
       backoff:
@@ -257,7 +260,8 @@ spec:
           default: none
           path: /tmp/outputs/outcome
     retryStrategy:
-      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      expression: lastRetry.exitCode == "75" || lastRetry.status == "Error" || (lastRetry.exitCode
+        == "143" && not (lastRetry.message contains "deadline"))
       limit: 2
       retryPolicy: Always
       backoff:
@@ -322,7 +326,8 @@ spec:
           default: none
           path: /tmp/outputs/outcome
     retryStrategy:
-      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      expression: lastRetry.exitCode == "75" || lastRetry.status == "Error" || (lastRetry.exitCode
+        == "143" && not (lastRetry.message contains "deadline"))
       limit: 2
       retryPolicy: Always
       backoff:
@@ -387,7 +392,8 @@ spec:
           default: none
           path: /tmp/outputs/verdict
     retryStrategy:
-      expression: lastRetry.status == "Error" || lastRetry.exitCode == "75"
+      expression: lastRetry.exitCode == "75" || lastRetry.status == "Error" || (lastRetry.exitCode
+        == "143" && not (lastRetry.message contains "deadline"))
       limit: 2
       retryPolicy: Always
       backoff:
