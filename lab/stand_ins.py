@@ -74,6 +74,8 @@ class StandIns:
             self.script = scripted.Script(asked["script"])
         elif request.path == "/hold":
             self.jenkins.quieting_down = asked["builds"]
+        elif request.path == "/outage":
+            self.jenkins.starting = asked["on"]
         elif request.path == "/pass":
             return json_response(self.site.provoke(None).number)
         elif request.path == "/provoke":

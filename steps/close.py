@@ -23,8 +23,9 @@ def step(pod: Pod) -> dict[str, str]:
     outputs = {name: summary.get(name) or "none" for name in SHOWN}
 
     # Argo works out `labelsFrom` only when a workflow starts, so a result can reach its list in no other way.
-    labels = {f"{API_GROUP}/job": job_label(pod.run.ref.job), f"{API_GROUP}/outcome": outputs["state"]}
-    description = " · ".join(f"{name}: `{summary[name]}`" for name in SHOWN if summary.get(name))
+    shown = {"outcome" if name == "state" else name: summary[name] for name in SHOWN if summary.get(name)}
+    labels = {f"{API_GROUP}/{name}": value for name, value in {"job": job_label(pod.run.ref.job), **shown}.items()}
+    description = " · ".join(shown.values())
     patch = {"metadata": {"labels": labels, "annotations": {"workflows.argoproj.io/description": description}}}
     try:
         pod.cluster.merge(Resource("argoproj.io/v1alpha1", pod.namespace, "workflows"), pod.workflow, patch)

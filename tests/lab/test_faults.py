@@ -7,10 +7,12 @@ from pathlib import Path
 
 import yaml
 
+from ariadne_triage.demo.site import JOB
+from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.incident import Kind
-from lab.ariadne import apply_overlay
+from lab.ariadne import apply_overlay, apply_secrets
 from lab.processes import kubectl, wait_for
-from tests.lab.driver import control, get, items, outputs, steps_run
+from tests.lab.driver import control, event, get, items, outputs, ring, steps_run
 from tests.world import ending
 
 
@@ -38,13 +40,46 @@ def _is_diagnose(cmdline):
         return False
 
 
-def test_a_step_that_times_out_ends_with_a_person(lab):
+def shorten(lab, name):
     lab.cleanup.callback(apply_overlay)
     template = get("workflowtemplate", "ariadne-incident")
-    next(step for step in template["spec"]["templates"] if step["name"] == "diagnose")["timeout"] = "10s"
+    next(step for step in template["spec"]["templates"] if step["name"] == name)["timeout"] = "10s"
     kubectl("replace", "-f", "-", stdin=yaml.safe_dump(template))
+
+
+def test_a_step_that_times_out_ends_with_a_person(lab):
+    shorten(lab, "diagnose")
     control("script", script="silent")
     check_handed_over(lab, lab.provoke("git-outage"))
+
+
+def test_a_first_step_that_never_starts_leaves_no_record_and_says_so(lab):
+    shorten(lab, "evidence")
+    lab.cleanup.callback(apply_secrets)
+    kubectl("delete", "secret", "ariadne-jenkins-reader")
+    ref = lab.provoke("git-outage")
+    workflow = lab.finished(ref)
+    assert (workflow["status"]["phase"], outputs(workflow)["state"], lab.incident(ref)) == (
+        "Failed",
+        "unrecorded",
+        None,
+    )
+
+
+def test_a_step_is_retried_after_a_temporary_error(lab):
+    ref = BuildRef(JOB, 999_999)
+    lab.cleanup.callback(control, "outage", on=False)
+    control("outage", on=True)
+    ring(event(ref))
+    wait_for(
+        "the first try to fail",
+        lambda: items(
+            "pods", "--field-selector=status.phase=Failed", "-l", f"workflows.argoproj.io/workflow={ref.name}"
+        ),
+    )
+    control("outage", on=False)
+    workflow = lab.finished(ref)
+    assert (steps_run(workflow)[:2], outputs(workflow)["reason"]) == (["evidence", "evidence"], "build_not_found")
 
 
 def test_a_deleted_rebuild_pod_is_replaced_and_follows_the_same_build_of_an_awkward_job(lab):
