@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,14 @@ class SqliteStore:
             if path:
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 path.touch(mode=0o600)
-            self._db = sqlite3.connect(self._where, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-            for statement in _SCHEMA:
-                self._db.execute(statement)
+            self._db = sqlite3.connect(
+                self._where, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            with ExitStack() as on_failure:
+                on_failure.callback(self._db.close)
+                for statement in _SCHEMA:
+                    self._db.execute(statement)
+                on_failure.pop_all()
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"cannot open the store {self._where} ({error}); check ARIADNE_HOME") from error
 
