@@ -1,10 +1,11 @@
 import socket
 import uuid
+from contextlib import suppress
 
 import pytest
 
 from lab.places import READY
-from lab.processes import apply, kubectl, manifest
+from lab.processes import LabError, apply, kubectl, manifest
 from tests.lab.driver import Lab
 
 
@@ -19,7 +20,8 @@ def _inside_the_lab():
 def lab():
     lab = Lab()
     yield lab
-    print(lab.account())  # Shown if the test failed.
+    with suppress(LabError):  # A pod may go away while its log is read.
+        print(lab.account())  # Shown if the test failed.
     lab.reset()
 
 
