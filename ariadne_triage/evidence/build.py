@@ -39,14 +39,11 @@ def from_jenkins(
     except AriadneError as error:
         gaps.append(f"the stages could not be read: {error}")
     found = exact or failures.from_console(console, tests, redact)
-    revision = build.revision
     return _of_console(ref, console, found, redact, now).model_copy(
         update={
             "source": "jenkins",
             "url": jenkins.url_of(ref),
-            "branch": revision
-            and revision.branch
-            and revision.branch.removeprefix("refs/remotes/").removeprefix("origin/"),
+            "branch": build.branch,
             "commit": build.commit,
             "started_at": build.started_at,
             "ended_at": build.ended_at,

@@ -136,6 +136,12 @@ class Build(JenkinsReply):
     def commit(self) -> str | None:
         return self.revision.commit if self.revision else None
 
+    @property
+    def branch(self) -> str | None:
+        """Jenkins spells one branch as `main`, `origin/main` or `refs/remotes/origin/main`."""
+        name = self.revision.branch if self.revision else None
+        return name and name.removeprefix("refs/remotes/").removeprefix("origin/")
+
     def _of(self, java_class: str) -> list[BuildAction]:
         return [action for action in self.actions if action and action.java_class.endswith(java_class)]
 
