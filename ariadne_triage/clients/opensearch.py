@@ -9,7 +9,7 @@ from pydantic import AliasChoices, AliasPath, AwareDatetime, Field, JsonValue, V
 from ariadne_triage.clients.http import Reply
 from ariadne_triage.config.settings import Settings
 from ariadne_triage.errors import BadReplyError, TemporaryError, first_problem
-from ariadne_triage.model.evidence import Window
+from ariadne_triage.model.context import Window
 
 INDICES = "kube-*"
 PAGE = 100

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from ariadne_triage.clients.jenkins.client import Jenkins
-from ariadne_triage.clients.jenkins.replies import Build, Report
+from ariadne_triage.clients.jenkins.replies import Build
 from ariadne_triage.clients.jenkins.stages import read_stages
 from ariadne_triage.errors import AriadneError, PermanentError
 from ariadne_triage.evidence import failures
@@ -13,25 +13,22 @@ from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.excerpt import excerpt
 from ariadne_triage.evidence.lines import Line, read_lines
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.text import clip
-from ariadne_triage.model.evidence import FailedTest, JenkinsEvidence
+from ariadne_triage.evidence.results import read_results
+from ariadne_triage.model.evidence import JenkinsEvidence
 from ariadne_triage.model.identity import BuildRef
-
-MAX_TESTS = 20
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.results import FailedTest
 
 
 def from_jenkins(
-    jenkins: Jenkins, ref: BuildRef, build: Build, *, watched: Watched, redact: Redactor, now: datetime
+    jenkins: Jenkins, ref: BuildRef, build: Build, *, policy: Policy, watched: Watched, redact: Redactor, now: datetime
 ) -> JenkinsEvidence:
     gaps: list[str] = []
     console = Console(_as_far_as_readable(read_lines(jenkins.text(ref)), gaps), watched)
     console.result = build.result  # The line that says so is written a moment after the API does.
-    report, exact = None, None
-    try:
-        report = jenkins.test_report(ref)
-    except AriadneError as error:
-        gaps.append(f"the test report could not be read: {error}")
-    tests = _failed_tests(report, redact) if report else []
+    results, unread = read_results(jenkins, ref, policy.settings_for(ref.job), redact)
+    gaps += unread
+    tests, exact = results.failed_tests, None
     try:
         if build.is_pipeline and (stages := read_stages(jenkins, ref)):
             console.add_started(node.name for node in stages.nodes if node.has_run)
@@ -48,8 +45,7 @@ def from_jenkins(
             "started_at": build.started_at,
             "ended_at": build.ended_at,
             "result": build.result,
-            "failed_tests": tuple(tests),
-            "failed_test_count": report and report.fail_count,
+            **dict(results),
             "first_failed_stage": _first_failed_stage(found, tests),
             "gaps": tuple(dict.fromkeys(gaps + found.gaps)),
         }
@@ -85,17 +81,6 @@ def _as_far_as_readable(lines: Iterator[Line], gaps: list[str]) -> Iterator[Line
         yield from lines
     except PermanentError as error:
         gaps.append(f"the console could not be read to its end: {error}")
-
-
-def _failed_tests(report: Report, redact: Redactor) -> list[FailedTest]:
-    return [
-        FailedTest(
-            name=clip(redact(".".join(filter(None, (case.class_name, case.name)))), 200),
-            message=clip(redact((case.error_details or "")[:10_000]), 500),
-            stages=tuple(clip(redact(name), 100) for name in suite.enclosing_block_names[:3]),
-        )
-        for suite, case in report.failures[:MAX_TESTS]
-    ]
 
 
 def _first_failed_stage(found: failures.Failures, tests: Iterable[FailedTest]) -> str | None:

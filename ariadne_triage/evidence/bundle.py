@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.model.evidence import Bundle, JenkinsEvidence, LogEvidence
+from ariadne_triage.model.context import LogEvidence
+from ariadne_triage.model.evidence import Bundle, JenkinsEvidence
 from ariadne_triage.model.identity import BuildRef
 
 # The Evidence record holds a bundle twice, once escaped again inside the prompt, and must stay under 256 KiB.

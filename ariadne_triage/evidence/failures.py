@@ -10,7 +10,8 @@ from ariadne_triage.evidence.excerpt import last_lines, passage
 from ariadne_triage.evidence.lines import read_lines
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
-from ariadne_triage.model.evidence import FailedStep, FailedTest
+from ariadne_triage.model.evidence import FailedStep
+from ariadne_triage.model.results import FailedTest
 
 _ERROR_BYTES, _ENDING_BYTES, _HIGHLIGHT_BYTES, _CONTEXT_BYTES = 800, 3000, 2500, 2000
 _TOO_MANY = "the build has more stages, steps or failures than were read"

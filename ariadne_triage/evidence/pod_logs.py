@@ -10,7 +10,7 @@ from ariadne_triage.clients.opensearch import PAGE, Hit, OpenSearch
 from ariadne_triage.errors import AriadneError
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
-from ariadne_triage.model.evidence import LogEvidence, LogRecord, Window
+from ariadne_triage.model.context import LogEvidence, LogRecord, Window
 from ariadne_triage.model.policy import OpenSearchSettings
 
 MARGIN = timedelta(minutes=5)

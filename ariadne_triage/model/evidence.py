@@ -3,7 +3,9 @@
 from datetime import datetime
 from typing import ClassVar, Literal
 
+from ariadne_triage.model.context import Context
 from ariadne_triage.model.record import Record, Stored
+from ariadne_triage.model.results import Results
 
 
 class FailedStep(Record):
@@ -23,13 +25,7 @@ class FailedStep(Record):
     started_at: datetime | None = None
 
 
-class FailedTest(Record):
-    name: str
-    message: str = ""
-    stages: tuple[str, ...] = ()
-
-
-class JenkinsEvidence(Record):
+class JenkinsEvidence(Results):
     source: Literal["jenkins", "file"]
     retrieved_at: datetime
     job: str
@@ -44,40 +40,16 @@ class JenkinsEvidence(Record):
     started_stages: tuple[str, ...] = ()
     failed_steps: tuple[FailedStep, ...] = ()
     console_excerpt: str = ""
-    failed_tests: tuple[FailedTest, ...] = ()
-    failed_test_count: int | None = None
-    """None where the build published no test report, which does not mean that tests passed."""
+    agent_pods: tuple[str, ...] = ()
+    """The Kubernetes pods that the console names as its agents, as `NAMESPACE/POD` or only `POD`."""
     gaps: tuple[str, ...] = ()
     """Why the failures listed here may not be all of them, or the right ones. Any gap forbids acting."""
 
 
-class LogRecord(Record):
-    index: str
-    timestamp: datetime
-    namespace: str
-    pod: str
-    container: str
-    message: str
-    matched_by: Literal["incident_id", "namespace"]
-
-
-class Window(Record):
-    start: datetime
-    end: datetime
-
-
-class LogEvidence(Record):
-    query_window: Window | None = None
-    records: tuple[LogRecord, ...] = ()
-    truncated: bool = False
-    error: str | None = None
-
-
-class Bundle(Record):
+class Bundle(Context):
     incident_id: str
     generated_at: datetime
     jenkins: JenkinsEvidence
-    log_evidence: LogEvidence
 
 
 class Attempt(Record):

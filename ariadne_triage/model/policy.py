@@ -105,6 +105,15 @@ class JobSettings(Record):
     match: Globs
     tiers: tuple[Tier, ...] = Field((Tier.RULES, Tier.HERMES), min_length=1)
     namespaces: tuple[ObjectName, ...] = Field((), description="Where OpenSearch is asked for the build's pod logs.")
+    repository: str | None = Field(None, description="The job's own Git remote, where a build checks out several.")
+    junit_artifacts: tuple[str, ...] = Field(
+        ("*TEST-*.xml", "*junit*.xml", "*test*result*.xml", "*test*report*.xml"),
+        description="Globs for the archived files that are read as JUnit XML.",
+    )
+    report_artifacts: tuple[str, ...] = Field(
+        ("*.sarif", "*.sarif.json", "*trivy*.json", "*semgrep*.json", "*sonar*.json"),
+        description="Globs for the archived files that are read as scanner reports.",
+    )
     no_retry_after_stages: tuple[str, ...] = ("*deploy*", "*publish*", "*release*", "*push*", "*promote*")
     rebuild_timeout_seconds: float = Field(3600, gt=0, le=MAX_REBUILD_SECONDS)
 

@@ -13,8 +13,9 @@ from ariadne_triage.evidence.build import from_jenkins, from_log
 from ariadne_triage.evidence.bundle import assemble
 from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.pod_logs import pod_logs
+from ariadne_triage.model.context import LogEvidence
 from ariadne_triage.model.diagnosis import TRANSIENT
-from ariadne_triage.model.evidence import Evidence, JenkinsEvidence, LogEvidence
+from ariadne_triage.model.evidence import Evidence, JenkinsEvidence
 from ariadne_triage.model.globs import listed
 from ariadne_triage.model.incident import Incident, Kind
 from ariadne_triage.model.reasons import Reason
@@ -51,7 +52,9 @@ def from_build(run: Run, jenkins: Jenkins, search: OpenSearch | None, build: Bui
     # The incident comes first, so that a crash while gathering still leaves something for `close` to hand over.
     if not _open(run, f"Jenkins reports {build.result}"):
         return Reason.DUPLICATE_EVENT
-    facts = from_jenkins(jenkins, run.ref, build, watched=_watched(run), redact=run.redact, now=run.clock.now())
+    facts = from_jenkins(
+        jenkins, run.ref, build, policy=run.policy, watched=_watched(run), redact=run.redact, now=run.clock.now()
+    )
     namespaces = run.policy.settings_for(run.ref.job).namespaces
     logs = pod_logs(search, run.ref.id, build, namespaces=namespaces, limits=run.policy.opensearch, redact=run.redact)
     return _keep(run, facts, logs)

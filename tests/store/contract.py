@@ -10,7 +10,8 @@ import pytest
 from ariadne_triage.actions import claims
 from ariadne_triage.errors import ConflictError, NotFoundError
 from ariadne_triage.model.claim import Claim, Counter
-from ariadne_triage.model.evidence import Bundle, Evidence, JenkinsEvidence, LogEvidence
+from ariadne_triage.model.context import LogEvidence
+from ariadne_triage.model.evidence import Bundle, Evidence, JenkinsEvidence
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.incident import Event, Incident
 from ariadne_triage.model.policy import Caps

@@ -12,12 +12,10 @@ from ariadne_triage.clients.jenkins.replies import (
     BUILD_TREE,
     JOB_TREE,
     QUEUE_TREE,
-    TESTS_TREE,
     Build,
     Job,
     Queue,
     QueueItem,
-    Report,
 )
 from ariadne_triage.clients.jenkins.urls import build_path, is_url_of, job_path
 from ariadne_triage.config.settings import Settings
@@ -61,13 +59,6 @@ class Jenkins:
     def text(self, ref: BuildRef, path: str = "consoleText") -> Iterator[bytes]:
         with self.service.stream("GET", f"{build_path(ref)}/{path}") as response:
             yield from response.iter_bytes()
-
-    def test_report(self, ref: BuildRef) -> Report | None:
-        path = f"{build_path(ref)}/testReport/api/json"
-        try:
-            return self.service.parse(Report, "GET", path, params={"tree": TESTS_TREE})
-        except NotFoundError:
-            return None
 
     def queue_item(self, queue_id: int) -> QueueItem | None:
         """None once Jenkins has forgotten the item: after a restart, or five minutes after it left the queue."""

@@ -1,4 +1,4 @@
-"""Jenkins' replies about jobs, builds, the queue and tests, and the facts that have to be dug out of them."""
+"""Jenkins' replies about jobs, builds and the queue, and the facts that have to be dug out of them."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -20,8 +20,6 @@ JOB_TREE = (
     f"builds[number,queueId,building,inProgress,result,timestamp,duration,actions[{_CAUSES}]]{{,{RECENT_BUILDS}}}"
 )
 QUEUE_TREE = f"items[id,task[url],actions[{_CAUSES}]]"
-_SUITES = "suites[enclosingBlockNames,cases[className,name,status,errorDetails]]"
-TESTS_TREE = f"failCount,{_SUITES},childReports[result[{_SUITES}]]"
 
 # Aborts that nobody chose: a timeout, or the loss of the agent.
 _INVOLUNTARY = ("ExceededTimeout", "BuildTimeout", "RemovedNode", "QueueTaskCancelled", "AgentOffline")
@@ -175,30 +173,3 @@ class QueueItem(JenkinsReply):
 
 class Queue(JenkinsReply):
     items: tuple[QueueItem, ...]
-
-
-class Case(JenkinsReply):
-    class_name: str | None = None
-    name: str
-    status: str
-    error_details: str | None = None
-
-
-class Suite(JenkinsReply):
-    enclosing_block_names: tuple[str, ...] = ()
-    cases: tuple[Case, ...] = ()
-
-
-class ChildReport(JenkinsReply):
-    suites: tuple[Suite, ...] = Field((), validation_alias=AliasPath("result", "suites"))
-
-
-class Report(JenkinsReply):
-    fail_count: int
-    suites: tuple[Suite, ...] = ()
-    child_reports: tuple[ChildReport, ...] = ()
-
-    @property
-    def failures(self) -> list[tuple[Suite, Case]]:
-        suites = [*self.suites, *(suite for child in self.child_reports for suite in child.suites)]
-        return [(suite, case) for suite in suites for case in suite.cases if case.status in ("FAILED", "REGRESSION")]

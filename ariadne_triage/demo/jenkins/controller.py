@@ -101,6 +101,7 @@ class Controller:
     def _start(self, item: Item) -> None:
         job = item.job
         build = Build(job, job.next_number, item.id, item.parameters, item.causes, item.revision or job.tip)
+        build.changes, job.pushed = job.pushed, []
         job.builds[build.number] = build
         job.next_number += 1
         item.build, item.left_at = build, time.monotonic()

@@ -45,6 +45,14 @@ class Parameter:
 
 
 @dataclass(frozen=True)
+class Change:
+    commit: str
+    author: str
+    message: str
+    paths: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Stage:
     name: str
     run: Callable[["Build"], object]
@@ -62,6 +70,8 @@ class Job:
     library_commit: str | None = None
     buildable: bool = True
     refused_by_queue_handler: bool = False
+    pushed: list[Change] = field(default_factory=list)
+    """Commits that the next build will list as its changes."""
     next_number: int = 1
     builds: dict[int, "Build"] = field(default_factory=dict)
 
@@ -105,6 +115,7 @@ class Build:
     checked_out: bool = False
     abort_cause: str | None = None
     log: str = ""
+    changes: Sequence[Change] = ()
     stages: list[Node] = field(default_factory=list)
     cases: list[Case] | None = None
     artifacts: dict[str, bytes | str] = field(default_factory=dict)

@@ -40,7 +40,12 @@ def job_view(jenkins: Controller, job: Job, *, with_tree: bool) -> Json:
 
 
 def build_view(jenkins: Controller, build: Build) -> Json:
-    changes: Json = {"changeSets": []} if build.is_pipeline else {"changeSet": {"items": [], "kind": None}}
+    items = [
+        {"commitId": c.commit, "author": {"fullName": c.author}, "msg": c.message, "affectedPaths": list(c.paths)}
+        for c in build.changes
+    ]
+    change_set: Json = {"items": items, "kind": "git" if items else None}
+    changes: Json = {"changeSets": [change_set] if items else []} if build.is_pipeline else {"changeSet": change_set}
     return {
         **_executable(jenkins, build),
         "id": str(build.number),
