@@ -20,6 +20,10 @@ app = typer.Typer(
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Baselines = Annotated[
+    list[str] | None,
+    typer.Option("--baseline", metavar="LOG", help="A green build's log, whose lines count for less. Repeatable."),
+]
 
 
 @app.command()
@@ -32,6 +36,18 @@ def triage(
 
     report = sources.triage(source, os.environ)
     typer.echo(report.model_dump_json(indent=2) if as_json else render.incident(report))
+
+
+@app.command()
+def excerpt(
+    log: Annotated[str, typer.Argument(help="A log file (plain or gzip), or -.")],
+    budget: Annotated[int, typer.Option(metavar="BYTES", help="The most to print.")] = 8192,
+    baselines: Baselines = None,
+) -> None:
+    """Print the lines of a log that best tell why it failed, redacted."""
+    from ariadne_triage.console.excerpting import excerpt_of
+
+    sys.stdout.write(excerpt_of(log, budget, baselines or (), os.environ))
 
 
 @app.command()

@@ -1,23 +1,18 @@
 """Telling what `ariadne triage` was given: a URL, a file, standard input or an incident id."""
 
-import gzip
-import io
 import re
-import zlib
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
 from ariadne_triage.clients.jenkins.urls import split_build_url
 from ariadne_triage.config.settings import Settings, base_url
 from ariadne_triage.config.switches import switches_from
+from ariadne_triage.console.log_files import name_of, read_log
 from ariadne_triage.errors import InputError
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.report import IncidentReport
 from ariadne_triage.pipeline.on_request import Triage
-
-_CHUNK_BYTES = 256 * 1024
-_GZIP = b"\x1f\x8b"
 
 
 def triage(source: str, environment: Mapping[str, str]) -> IncidentReport:
@@ -31,9 +26,8 @@ def triage(source: str, environment: Mapping[str, str]) -> IncidentReport:
             raise InputError(f"bad build URL: {error}") from error
         return work.build(ref, base)
     if source == "-" or _exists(source):
-        name = "stdin" if source == "-" else re.sub(r"[^\w.-]+", "-", Path(source).name).strip(".") or "log"
-        with closing(_read(source)) as chunks:
-            return work.log_file(BuildRef(name, 0), chunks)
+        with closing(read_log(source)) as chunks:
+            return work.log_file(BuildRef(name_of(source), 0), chunks)
     try:
         ref = BuildRef.parse(source)
     except InputError as error:
@@ -46,20 +40,3 @@ def _exists(source: str) -> bool:
         return bool(source) and Path(source).exists()
     except OSError:
         return False
-
-
-def _read(source: str) -> Generator[bytes, None, None]:
-    name = "standard input" if source == "-" else source
-    try:
-        with io.BufferedReader(io.FileIO(0 if source == "-" else source, closefd=source != "-")) as raw:
-            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw
-            chunk = stream.read(_CHUNK_BYTES)
-            if not chunk.strip():
-                raise InputError(f"{name} is empty; give it a build's console log")
-            if chunk.count(b"\0") * 50 > len(chunk):
-                raise InputError(f"{name} is not UTF-8 text; give it a build's console log, plain or gzip")
-            while chunk:
-                yield chunk
-                chunk = stream.read(_CHUNK_BYTES)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ariadne_triage.evidence.digest import Watched, Weight, weigh
+from ariadne_triage.evidence.kinds import speaks_of_failure
 from ariadne_triage.evidence.text import clip
 from ariadne_triage.model.diagnosis import TRANSIENT, UNKNOWN, Diagnosis, Fact, RequestedAction, Tier
 from ariadne_triage.model.evidence import Bundle, FailedStep
@@ -72,7 +72,7 @@ def _last_words(step: FailedStep) -> list[str]:
         [line for line in text.split("\n") if line and not is_echo(line)]
         for text in (step.ending, step.highlights, step.context)
     ]
-    telling = ([line for line in lines if weigh(line, Watched()) > Weight.PLAIN] for lines in places)
+    telling = ([line for line in lines if speaks_of_failure(line)] for lines in places)
     output = next(filter(None, telling), places[0])
     return [line for line in (*filter(is_echo, ending[:1]), *output[-3:], step.error.partition("\n")[0]) if line]
 

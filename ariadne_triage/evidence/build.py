@@ -8,10 +8,13 @@ from ariadne_triage.clients.jenkins.replies import Build
 from ariadne_triage.clients.jenkins.stages import read_stages
 from ariadne_triage.errors import AriadneError, PermanentError
 from ariadne_triage.evidence import failures
+from ariadne_triage.evidence.agents import agent_pods
 from ariadne_triage.evidence.console import Console
 from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.excerpt import excerpt
-from ariadne_triage.evidence.lines import Line, read_lines
+from ariadne_triage.evidence.green import learn_from_green_builds
+from ariadne_triage.evidence.lines import read_pieces
+from ariadne_triage.evidence.piece import Piece
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.results import read_results
 from ariadne_triage.model.evidence import JenkinsEvidence
@@ -24,7 +27,8 @@ def from_jenkins(
     jenkins: Jenkins, ref: BuildRef, build: Build, *, policy: Policy, watched: Watched, redact: Redactor, now: datetime
 ) -> JenkinsEvidence:
     gaps: list[str] = []
-    console = Console(_as_far_as_readable(read_lines(jenkins.text(ref)), gaps), watched)
+    green = learn_from_green_builds(jenkins, ref, watched.baseline)
+    console = Console(_as_far_as_readable(read_pieces(jenkins.text(ref)), gaps), watched)
     console.result = build.result  # The line that says so is written a moment after the API does.
     results, unread = read_results(jenkins, ref, policy.settings_for(ref.job), redact)
     gaps += unread
@@ -45,6 +49,7 @@ def from_jenkins(
             "started_at": build.started_at,
             "ended_at": build.ended_at,
             "result": build.result,
+            "baseline_builds": green,
             **dict(results),
             "first_failed_stage": _first_failed_stage(found, tests),
             "gaps": tuple(dict.fromkeys(gaps + found.gaps)),
@@ -55,7 +60,7 @@ def from_jenkins(
 def from_log(
     chunks: Iterable[bytes], ref: BuildRef, *, watched: Watched, redact: Redactor, now: datetime
 ) -> JenkinsEvidence:
-    console = Console(read_lines(chunks), watched)
+    console = Console(read_pieces(chunks), watched)
     return _of_console(ref, console, failures.from_console(console, (), redact), redact, now)
 
 
@@ -72,13 +77,14 @@ def _of_console(
         started_stages=tuple(dict.fromkeys(map(redact, console.started))),
         failed_steps=tuple(found.steps),
         console_excerpt=excerpt(console, redact),
+        agent_pods=agent_pods(console.notices),
         gaps=tuple(found.gaps),
     )
 
 
-def _as_far_as_readable(lines: Iterator[Line], gaps: list[str]) -> Iterator[Line]:
+def _as_far_as_readable(pieces: Iterator[Piece], gaps: list[str]) -> Iterator[Piece]:
     try:
-        yield from lines
+        yield from pieces
     except PermanentError as error:
         gaps.append(f"the console could not be read to its end: {error}")
 

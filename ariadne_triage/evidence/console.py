@@ -1,17 +1,21 @@
 """Following a console's structure to the steps that failed. failures.py prefers a plugin's word where there is one."""
 
 import re
-from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import islice
 
-from ariadne_triage.evidence.digest import Digest, Watched, Weight, weigh
-from ariadne_triage.evidence.lines import Line
+from ariadne_triage.evidence.digest import Digest, Watched
+from ariadne_triage.evidence.landmarks import cut
+from ariadne_triage.evidence.piece import Line, Piece
+from ariadne_triage.evidence.runners import Commands
 
 POST_STAGE = "Declarative: Post Actions"
 MAX_STAGES = 100
 MAX_STAGE_NAME_BYTES = 500
 MAX_FAILURES = 6
+MAX_NOTICES = 200
+_MAX_SAID_PIECES, _MAX_ERRORS = 40, 100
 
 _MARKER = re.compile(r"\[Pipeline\] (?:\[[^\]]*\] )?(.*)")
 # A marker lands at the end of a line if the output before it had no final newline.
@@ -19,8 +23,10 @@ _LATE_MARKER = re.compile(r"(.+)\[Pipeline\] (\}|\{(?: \(.*\))?|(?:// )?\w+|End 
 _POST_FAILED = re.compile(r"Error when executing \w+ post condition")
 _SKIPPED = re.compile(r'Stage "(.*)" skipped due to (earlier failure)?')
 _FINISHED = re.compile(r"Finished: (SUCCESS|UNSTABLE|FAILURE|NOT_BUILT|ABORTED)$")
-_ERROR = re.compile(
-    r"(?:ERROR|FATAL): |(?:Caused: )?[\w.$]{1,200}(?:Exception|Error)\b|Timeout has been|Agent was removed"
+_ERROR = r"^(?:(?:ERROR|FATAL): |(?:Caused: )?[\w.$]+(?:Exception|Error)\b|Timeout has been|Agent was removed)"
+_NOTICE = re.compile(
+    r"Starting building: |Finished Build : |Created Pod: |Agent \S+ is provisioned|Running on |Build .* completed: "
+    r"|.* completed(?: with result |\. Result was )"
 )
 _FROM_A_COMMAND = re.compile(r"script returned exit code|remote repo '|checkout retry attempts|Timeout has been")
 _SHELLS = frozenset({"sh", "bat", "powershell", "pwsh"})
@@ -35,9 +41,10 @@ _FREESTYLE_FATAL = re.compile(rf"FATAL: |hudson\.[\w.]+Exception|{_CHECKOUT_FAIL
 class Section:
     """A stage's output, or that of all the branches of a `parallel`, which the console interleaves."""
 
-    stage: str | None = None
-    output: Digest = field(default_factory=Digest)
-    command: Digest = field(default_factory=Digest)
+    stage: str | None
+    heading: Line | None
+    output: Digest
+    command: Digest
     shells: int = 0
     interleaved: bool = False
 
@@ -58,10 +65,16 @@ class Failure:
             return Digest()
         return self.section.command
 
+    @property
+    def telling(self) -> Digest:
+        """The failed command's output, or where that is not known, the stage's."""
+        return self.own_output if self.own_output.span else self.section.output
+
 
 class Console:
-    def __init__(self, lines: Iterable[Line], watched: Watched) -> None:
-        self.whole = Digest()
+    def __init__(self, pieces: Iterable[Piece], watched: Watched) -> None:
+        self.watched = watched
+        self.whole = Digest(Watched(baseline=watched.baseline, scale=watched.scale))
         self.result: str | None = None
         self.is_pipeline = False
         self.failures: list[Failure] = []
@@ -69,24 +82,24 @@ class Console:
         self.skipped: set[str] = set()
         self.overflowed = False
         self.post_failed = False
+        self.notices: list[Line] = []
+        """Lines that name an agent or another build. A build's own output can imitate them."""
+        self.commands = Commands()
+        self.unwinds_at: int | None = None
+        """The line from which Jenkins only cleans up."""
 
-        self._section = Section()
-        self._stages: list[str] = []
+        self._stages: list[Line] = []
+        self._section = self._new_section()
         self._marker = ""
-        self._said: list[Line] = []  # What Jenkins printed since its last marker.
+        self._said: list[Piece] = []  # What Jenkins printed since its last marker.
         self._parallel = 0
         self._frozen = False  # The build is unwinding, so what follows is not the cause.
         self._fatal: Section | None = None
-        self._checkout_tail: deque[Line] | None = None
 
-        for line in lines:
-            if marker := _MARKER.match(line.text):
-                self._on_marker(marker[1])
-            elif "[Pipeline] " in line.text and (late := _LATE_MARKER.match(line.text)):
-                self._on_output(Line(line.number, late[1]), weigh(late[1], watched))
-                self._on_marker(late[2])
-            else:
-                self._on_output(line, weigh(line.text, watched))
+        for piece in pieces:
+            self.whole.add(piece)
+            for part, is_landmark in cut(piece):
+                self._on_landmark(part) if is_landmark else self._on_output(part)
         self._on_end()
 
     def add_started(self, stages: Iterable[str]) -> None:
@@ -94,12 +107,30 @@ class Console:
             if stage not in self.started:
                 self._note_start(stage)
 
-    def _on_marker(self, marker: str) -> None:
+    def _on_landmark(self, piece: Piece) -> None:
+        line = piece.first_line
+        if marker := _MARKER.match(line.text):
+            self._on_marker(marker[1], line.number)
+        elif "[Pipeline] " in line.text and (late := _LATE_MARKER.match(line.text)):
+            self._on_output(Piece(line.number, f"\n{late[1]}".encode()))
+            self._on_marker(late[2], line.number)
+        elif finished := _FINISHED.match(line.text):
+            self.result = finished[1]
+        else:
+            if _NOTICE.match(line.text):
+                self._on_notice(line)
+            self._on_pipeline(line, piece) if self.is_pipeline else self._on_freestyle(line, piece)
+
+    def _on_notice(self, line: Line) -> None:
+        if len(self.notices) < MAX_NOTICES:
+            self.notices.append(line)
+
+    def _on_marker(self, marker: str, number: int) -> None:
         self.is_pipeline = True
         if self._marker == "End of Pipeline":
             return
         if marker.startswith("{ (") and not marker.startswith("{ (Branch: "):
-            self._enter(marker[3:-1])
+            self._enter(Line(number, marker[3:-1]))
         elif marker == "// stage":
             del self._stages[-1:]
         elif marker in ("parallel", "// parallel"):
@@ -109,11 +140,12 @@ class Console:
         elif not (self._frozen or self._parallel or marker.startswith(("{", "}", "//", "stage", "getContext", "End"))):
             self._begin_step(marker)
         self._marker, self._said = marker, []
+        self.unwinds_at = (self.unwinds_at or number) if self._frozen else None
 
-    def _enter(self, stage: str) -> None:
-        self._frozen |= stage == POST_STAGE
+    def _enter(self, stage: Line) -> None:
+        self._frozen |= stage.text == POST_STAGE
         self._stages = [*self._stages[-MAX_STAGES:], stage]
-        self._note_start(stage)
+        self._note_start(stage.text)
 
     def _note_start(self, stage: str) -> None:
         if len(self.started) < MAX_STAGES and len(stage.encode()) <= MAX_STAGE_NAME_BYTES:
@@ -123,7 +155,8 @@ class Console:
 
     def _fork_or_join(self, fork: bool) -> None:
         if fork and not (self._parallel or self._frozen):
-            self._section = Section(self._stage, interleaved=True)
+            self._section = self._new_section()
+            self._section.interleaved = True
         self._parallel = max(0, self._parallel + (1 if fork else -1))
         self._frozen |= not self._parallel and self._section is self._fatal
 
@@ -131,28 +164,27 @@ class Console:
         is_command = step in _COMMANDS
         entered_a_stage = self._stage not in (None, self._section.stage)
         if entered_a_stage or (is_command and self._section.interleaved):
-            self._section = Section(self._stage)
+            self._section = self._new_section()
         if is_command:
-            self._section.command = Digest()
+            self._section.command = Digest(self.watched)
         self._section.shells += step in _SHELLS
 
     def _catch(self) -> None:
-        if errors := [line for line in self._said if _ERROR.match(line.text)]:
+        if errors := self._errors():
             self._fail(Failure(self._section, errors, caught=True))
             if not self._parallel:
                 self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._section, self._frozen = Section(self._stage), POST_STAGE in self._stages
+        self._section, self._frozen = self._new_section(), any(stage.text == POST_STAGE for stage in self._stages)
 
-    def _on_output(self, line: Line, weight: Weight) -> None:
+    def _new_section(self) -> Section:
+        heading = Line(self._stages[-1].number, f"[Pipeline] {{ ({self._stage})") if self._stages else None
+        return Section(self._stage, heading, Digest(self.watched), Digest(self.watched))
+
+    def _on_pipeline(self, line: Line, piece: Piece) -> None:
         text = line.text
-        self.whole.add(line, weight)
-        if finished := _FINISHED.match(text):
-            self.result = finished[1]
-        elif not self.is_pipeline:
-            self._on_freestyle(line, weight)
-        elif _POST_FAILED.match(text):
+        if _POST_FAILED.match(text):
             self.post_failed = True
         elif self._marker not in _SHELLS and (skipped := _SKIPPED.match(text)):
             self._skip(skipped[1], after_failure=bool(skipped[2]))
@@ -161,12 +193,21 @@ class Console:
         elif text == "Retrying" and self._marker == "}" and not self._parallel:
             self._start_afresh()
         else:
-            if weight and len(self._said) < MAX_STAGES:
-                self._said.append(line)
-            if not self._frozen and self._marker != "End of Pipeline":
-                self._section.output.add(line, weight)
-                if self._marker in _COMMANDS:
-                    self._section.command.add(line, weight)
+            self._on_output(piece)
+
+    def _on_output(self, piece: Piece) -> None:
+        if not self.is_pipeline:
+            self._section.command.add(piece)
+            return
+        if len(self._said) < _MAX_SAID_PIECES:
+            self._said.append(piece)
+        if not self._frozen and self._marker != "End of Pipeline":
+            self._section.output.add(piece)
+            if self._marker in _COMMANDS:
+                self._section.command.add(piece)
+
+    def _errors(self) -> list[Line]:
+        return list(islice((line for piece in self._said for line in piece.matching(_ERROR)), _MAX_ERRORS))
 
     def _skip(self, stage: str, *, after_failure: bool) -> None:
         if self.started[-1:] == [stage] or (self._parallel and stage in self.started):
@@ -174,29 +215,28 @@ class Console:
             self.skipped.add(stage)
         self._frozen |= after_failure and not self._parallel
 
-    def _on_freestyle(self, line: Line, weight: Weight) -> None:
+    def _on_freestyle(self, line: Line, piece: Piece) -> None:
+        self.commands.see(line)
         if _FREESTYLE_FAILED.match(line.text):
             self._fail(Failure(self._section, [line]))
-            self._section = Section()
+            self._section, self.unwinds_at = self._new_section(), self.unwinds_at or line.number + 1
             return
         if _FREESTYLE_STEP.match(line.text):
-            self._section = Section()
+            self._section = self._new_section()
         elif _FREESTYLE_FATAL.match(line.text) and self._fatal is None:
             self._fatal = self._section
         elif line.text.startswith("Retrying after "):
-            self._section, self._fatal, self._checkout_tail = Section(), None, None
-        self._section.command.add(line, weight)
+            self._section, self._fatal = self._new_section(), None
+        self._section.command.add(piece)
         if self._section is self._fatal and _CHECKOUT_FAILED.match(line.text):
-            self._checkout_tail = self._section.command.tail.copy()  # What follows is from the job's publishers.
+            self._section.command.seal()  # What follows is from the job's publishers.
 
     def _on_end(self) -> None:
         if not self.is_pipeline:
-            if self._fatal and self._checkout_tail:
-                self._fatal.command.tail = self._checkout_tail
             if not self.failures:
                 self._fail(Failure(self._fatal or self._section, []))
             return
-        errors = [line for line in self._said if _ERROR.match(line.text)] if self._marker == "End of Pipeline" else []
+        errors = self._errors() if self._marker == "End of Pipeline" else []
         if errors or not self.failures:
             self._fail(Failure(self._section, errors))
 
@@ -208,4 +248,4 @@ class Console:
 
     @property
     def _stage(self) -> str | None:
-        return self._stages[-1] if self._stages else None
+        return self._stages[-1].text if self._stages else None

@@ -1,107 +1,167 @@
-"""A bounded memory of one stretch of output: its end, and the lines that assert a failure."""
+"""A bounded memory of one stretch of output. Most stretches are never asked about, so small ones wait unread."""
 
 import re
 from collections import deque
-from enum import IntEnum
-from itertools import chain, zip_longest
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
 
-from ariadne_triage.evidence.lines import Line
-from ariadne_triage.model.signature import any_of, is_echo, matches
+from ariadne_triage.evidence.baseline import Baseline
+from ariadne_triage.evidence.kinds import ASSERTING, HINTING, kind_of
+from ariadne_triage.evidence.piece import Line, Piece, line_of, shape
+from ariadne_triage.evidence.sieve import Sieve
+from ariadne_triage.model.signature import is_echo
 
-TAIL_LINES = 40
-_KEPT = 30
+ENDING_LINES = 40
+_SIGNATURE_LINES = 5
+_CAUSES_AT_EACH_END = 3
 _SEQUEL_LINES = 3
-_CAUSES = 2
+_LARGE_PIECE_BYTES = 32 * 1024
+_WAITING_BYTES, _PIECE_OVERHEAD_BYTES = 256 * 1024, 200
+_MAX_PADDING_LINES = 1000
 
 _FRAME = re.compile(r"\s*(?:at [\w$.<>/\[\] @-]+\(.*\)|\.\.\. \d+ (?:more|common frames omitted))")
-_ASSERTS = re.compile(
-    r"^(?:#\d+ [\d.]* ?|[\s│]*)(?:\[?(?:ERROR|FATAL|FAIL(?:ED|URE)?)\b|(?:[Ee]rror|fatal|panic)[:\[]|npm (?:ERR!|error)"
-    r"|not ok\b|E {3}|--- FAIL|Caused by: |[\w.$]{1,200}(?:Error|Exception)(?::| \[))"
-    r"|(?: FAILED|: FAILURE|not found)$|: (?:fatal )?error[: ]|<<< (?:FAILURE|ERROR)"
-)
-_MENTIONS = re.compile(
-    r"\b(?:error|fatal|fail(?:ed|ure)|denied|refused|unauthorized|not found|no such|timed out|cannot|could not|couldn't"
-    r"|unable to|no space|killed|aborted|crashloopbackoff)\b"
-)
-_DIGITS = str.maketrans("", "", "0123456789")
+_ECHOES = (b"\n+ ", b"\n++ ")
 
 
-class Weight(IntEnum):
-    NOISE = 0
-    PLAIN = 1
-    MENTION = 2
-    ASSERTION = 3
-    CAUSE = 4
-    SIGNATURE = 5
+@dataclass(frozen=True)
+class Watched:
+    """Patterns whose lines are always kept, although they may look like nothing, and lines that mean nothing."""
+
+    signatures: str = ""
+    causes: str = ""
+    baseline: Baseline = field(default_factory=Baseline)
+    scale: int = 1
+    """How many times the usual number of lines to keep, for a larger excerpt."""
 
 
-class Watched(NamedTuple):
-    """Patterns whose lines are always kept, although they may look like nothing to `weigh`."""
-
-    signatures: str = any_of(())
-    causes: str = any_of(())
-
-
-def weigh(text: str, watched: Watched) -> Weight:
-    if not text or _FRAME.match(text):
-        return Weight.NOISE
-    if is_echo(text):
-        return Weight.PLAIN
-    if matches(watched.signatures, text):
-        return Weight.SIGNATURE
-    if matches(watched.causes, text):
-        return Weight.CAUSE
-    if _ASSERTS.search(text):
-        return Weight.ASSERTION
-    return Weight.MENTION if _MENTIONS.search(text.lower()) else Weight.PLAIN
+def is_noise(text: str) -> bool:
+    return not text or bool(_FRAME.match(text))
 
 
 class Digest:
-    def __init__(self) -> None:
-        self.tail: deque[Line] = deque(maxlen=TAIL_LINES)
-        self.signature_lines: deque[Line] = deque(maxlen=5)
-        self._causes: list[Line] = []
-        self._mentions: deque[Line] = deque(maxlen=_KEPT)
-        self._first: dict[str, list[Line]] = {}
-        self._last: deque[list[Line]] = deque(maxlen=_KEPT)
-        self._open: list[Line] = []
+    def __init__(self, watched: Watched = Watched()) -> None:
+        self._watched = watched
+        self._waiting: list[Piece] = []
+        self._waiting_bytes = 0
+        self._kept: _Kept | None = None
+        self._sealed: list[Line] | None = None
+        self.span = range(0)
 
-    def add(self, line: Line, weight: Weight) -> None:
-        if weight is Weight.NOISE:
+    def add(self, piece: Piece) -> None:
+        self.span = range(self.span.start or piece.first, piece.end)
+        if len(piece.data) >= _LARGE_PIECE_BYTES:
+            self._read().add(piece)  # As it is, because other digests share what is found in it.
             return
-        if self.signature_lines and is_echo(self.tail[-1].text) and not is_echo(line.text):
-            self.signature_lines.clear()  # The script got past it, and a later command has something to say.
-        self.tail.append(line)
-        if weight is Weight.SIGNATURE:
-            self.signature_lines.append(line)
-        if weight is Weight.CAUSE and len(self._causes) < _CAUSES:
-            self._causes.append(line)
-        if weight >= Weight.ASSERTION:
-            self._open = [line]
-            shape = line.text.translate(_DIGITS)
-            if shape not in self._first and len(self._first) < _KEPT:
-                self._first[shape] = self._open
-            elif shape not in self._first:
-                self._last.append(self._open)
-        elif 0 < len(self._open) <= _SEQUEL_LINES:
-            self._open.append(line)
-        elif weight is Weight.MENTION:
-            self._mentions.append(line)
+        if self._waiting and piece.first - self._waiting[-1].end > _MAX_PADDING_LINES:
+            self._read()
+        self._waiting.append(piece)
+        self._waiting_bytes += len(piece.data) + _PIECE_OVERHEAD_BYTES
+        if self._waiting_bytes > _WAITING_BYTES:
+            self._read()
+
+    def seal(self) -> None:
+        """What follows can still name a cause, and is no part of the ending."""
+        self._sealed = self.tail
+
+    @property
+    def tail(self) -> list[Line]:
+        if self._sealed is not None:
+            return self._sealed
+        telling = (line for line in reversed(self._read().sieve.tail()) if not is_noise(line.text))
+        return list(islice(telling, ENDING_LINES))[::-1]
 
     @property
     def ending(self) -> list[Line]:
         """The tail from the last echoed command on. Under `sh -xe`, that is the command that failed."""
-        lines = list(self.tail)
+        lines = self.tail
         return lines[max((index for index, line in enumerate(lines) if is_echo(line.text)), default=0) :]
+
+    @property
+    def signature_lines(self) -> list[Line]:
+        return self._read().signature_lines
+
+    @property
+    def causes(self) -> list[Line]:
+        kept = self._read()
+        return [*kept.first_causes.values(), *kept.last_causes]
+
+    def rows(self) -> Iterator[tuple[int, bytes]]:
+        return self._read().sieve.rows()
 
     @property
     def notable(self) -> list[Line]:
         """Most telling first. Causes stand at either end of a run of errors, so take from both in turn."""
-        blocks = [*self._first.values(), *self._last]
-        in_turn = [block for pair in zip_longest(blocks, reversed(blocks)) for block in pair][: len(blocks)]
+        lines = [line for row in sorted(dict(self.rows()).items()) if not is_noise((line := line_of(*row)).text)]
+        blocks: dict[bytes, list[Line]] = {}
+        hints = []
+        for index, line in enumerate(lines):
+            kind = kind_of(line.text)
+            if kind in ASSERTING and not self._watched.baseline.has_alarm(line.text):
+                blocks.setdefault(shape(line.text.encode()), lines[index : index + 1 + _SEQUEL_LINES])
+            elif kind in HINTING and not self._watched.baseline.has_alarm(line.text):
+                hints.append(line)
+        found = list(blocks.values())
+        in_turn = [block for pair in zip_longest(found, reversed(found)) for block in pair][: len(found)]
         best, others = in_turn[:6], in_turn[6:]
-        ranked = chain(
-            self.signature_lines, self._causes, *best, (block[0] for block in others), reversed(self._mentions), *others
-        )
-        return list(dict.fromkeys(ranked))
+        ranked = chain(self.signature_lines, self.causes, *best, (b[0] for b in others), reversed(hints), *others)
+        return [line for line in dict.fromkeys(ranked) if not self._watched.baseline.has_alarm(line.text)]
+
+    def _read(self) -> "_Kept":
+        self._kept = self._kept or _Kept(self._watched)
+        if self._waiting:
+            # Blank lines stand in for those of Jenkins' own between the pieces.
+            ends = (self._waiting[0].first, *(piece.end for piece in self._waiting))
+            padded = (b"\n" * (piece.first - end) + piece.data for piece, end in zip(self._waiting, ends, strict=False))
+            alone = len(self._waiting) == 1
+            self._kept.add(self._waiting[0] if alone else Piece(ends[0], b"".join(padded)))
+            self._waiting, self._waiting_bytes = [], 0
+        return self._kept
+
+
+class _Kept:
+    def __init__(self, watched: Watched) -> None:
+        self._watched = watched
+        self._after_echo = False
+        self.sieve = Sieve(watched.baseline, watched.scale)
+        self.signature_lines: list[Line] = []
+        self.first_causes: dict[bytes, Line] = {}
+        self.last_causes: deque[Line] = deque(maxlen=_CAUSES_AT_EACH_END)
+
+    def add(self, piece: Piece) -> None:
+        self.sieve.add(piece)
+        if self._watched.signatures:
+            self._find_signatures(piece)
+        if self._watched.causes:
+            self._find_causes(piece)
+
+    def _find_causes(self, piece: Piece) -> None:
+        hits = piece.hits(self._watched.causes)
+        causes = list(filter(self._is_cause, hits))
+        if hits and not (causes or self.first_causes):
+            # One cause forbids a retry, so not even a flood of lines that only look like one may hide it.
+            causes = list(islice(filter(self._is_cause, piece.matching(self._watched.causes)), 1))
+        for line in causes:
+            key = shape(line.text.encode())
+            if len(self.first_causes) < _CAUSES_AT_EACH_END:
+                self.first_causes.setdefault(key, line)
+            elif key not in self.first_causes:
+                self.last_causes.append(line)
+
+    def _is_cause(self, line: Line) -> bool:
+        return not (is_echo(line.text) or self._watched.baseline.has_alarm(line.text))
+
+    def _find_signatures(self, piece: Piece) -> None:
+        """A signature is forgotten once the script has got past it, and a later command has something to say."""
+        data = piece.data
+        end = len(data)
+        while end and (data.startswith(_ECHOES, start := data.rfind(b"\n", 0, end)) or start + 1 == end):
+            end = start
+        if end:
+            echo = max(data.rfind(mark, 0, end) for mark in _ECHOES)
+            if echo >= 0 or self._after_echo:
+                self.signature_lines = []
+            said = (line for line in piece.matching(self._watched.signatures, max(echo, 0)) if not is_echo(line.text))
+            self.signature_lines += islice(said, _SIGNATURE_LINES - len(self.signature_lines))
+            self._after_echo = False
+        self._after_echo |= bool(data[end:].strip())

@@ -1,58 +1,106 @@
-"""Choosing the lines that fit a budget, and laying them out."""
+"""The lines of a console that best tell why it failed, within a budget."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
+from operator import mul
+from typing import NamedTuple
 
 from ariadne_triage.evidence.console import Console, Failure
-from ariadne_triage.evidence.lines import Line
+from ariadne_triage.evidence.features import Features, Focus, describe
+from ariadne_triage.evidence.layout import NARROW, WIDE, Page, shorten
+from ariadne_triage.evidence.piece import Line, line_of
+from ariadne_triage.evidence.ranking import Weights, fitted_weights, scores
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
+from ariadne_triage.model.signature import is_echo
 
 BUDGET = 8192
-MAX_SHOWN_LINE_BYTES = 500
-GAP = "…"
-_LAST_WORDS = 8
+_BEFORE_THE_FRAME = 3
+_LAST_WORDS = 3
+# The least that a line must be worth, of what it would need if the budget were shared out by score.
+_WORTH_SHOWING, _WORTH_SHOWING_AGAIN = 0.02, 1.0
+_SAYS_NOTHING = re.compile(
+    r"$|\[Pipeline\] (?:[{}]$|// |stage$|getContext$|withEnv$|script$)|travis_(?:time|fold):\S+$"
+)
 
 
-def excerpt(console: Console, redact: Redactor) -> str:
-    """The console's most telling lines in their order, each after its number, with a mark for each gap."""
-    in_turn = chain.from_iterable(zip_longest(*map(_ranked, reversed(console.failures))))
-    whole = console.whole
-    ranked = chain(list(whole.tail)[-1:], filter(None, in_turn), whole.notable, reversed(whole.tail))
-    rows, previous = [], 0
-    for line in _fit(ranked, BUDGET, redact, overhead=len(f"{GAP}\n99999999: ".encode())):
-        if line.number != previous + 1:
-            rows.append(GAP)
-        rows.append(f"{line.number}: {line.text}")
-        previous = line.number
-    return "\n".join(rows)
+class Candidates(NamedTuple):
+    lines: list[Features]
+    blank: set[int]
+
+
+def excerpt(console: Console, redact: Redactor, budget: int = BUDGET, weights: Weights | None = None) -> str:
+    """Each line after its number, and a mark for each gap. With a final newline, it still fits the budget."""
+    found = candidates(console)
+    if not found.lines:
+        return ""
+    ranked = _worth_showing(found.lines, scores(found.lines, weights or fitted_weights()), budget)
+    page = Page([features.line for features in found.lines], found.blank, budget, redact)
+    page.fill(ranked[:_BEFORE_THE_FRAME])
+    page.fill(_frame(console), fold=False)
+    page.fill(ranked)
+    page.widen()
+    return page.text()
+
+
+def candidates(console: Console) -> Candidates:
+    rows: dict[int, bytes] = {}
+    for digest in (*(failure.telling for failure in console.failures), console.whole):
+        rows.update(row for row in digest.rows() if row[1] or row[0] not in rows)
+    lines = {number: line_of(number, row) for number, row in rows.items()}
+    lines |= {line.number: line for line in _frame(console)}
+    blank = {number for number, line in lines.items() if _SAYS_NOTHING.match(line.text)}
+    telling = [line for number, line in sorted(lines.items()) if number not in blank]
+    return Candidates(list(describe(telling, _focus(console), console.watched.baseline)) if telling else [], blank)
 
 
 def passage(ranked: Iterable[Line], budget: int, redact: Redactor) -> str:
-    return "\n".join(line.text for line in _fit(ranked, budget, redact, overhead=0))
+    """As many of the best lines as fit, in the log's order."""
+    chosen: dict[int, str] = {}
+    for number, text in ranked:
+        if number not in chosen and min(len(text), WIDE) < budget:
+            shown = shorten(redact(text), WIDE)
+            if (cost := len(shown.encode()) + 1) <= budget:
+                chosen[number], budget = shown, budget - cost
+    return "\n".join(text for _, text in sorted(chosen.items()))
 
 
 def last_lines(lines: Sequence[Line], budget: int, redact: Redactor) -> str:
     """With none left out between them, since what follows a line decides whether it was a command's last word."""
-    kept = deque(clip(redact(line.text), MAX_SHOWN_LINE_BYTES) for line in lines)
+    kept = deque(clip(redact(line.text), WIDE) for line in lines)
     while len("\n".join(kept).encode()) > budget:
         kept.popleft()
     return "\n".join(kept)
 
 
-def _ranked(failure: Failure) -> Iterator[Line]:
-    own, around = failure.own_output, failure.section.output
-    backwards = list(reversed(own.tail))
-    return chain(failure.error, backwards[:_LAST_WORDS], own.notable, around.notable, backwards, reversed(around.tail))
+def _worth_showing(lines: Sequence[Features], score: Sequence[float], budget: int) -> list[Line]:
+    """Best first. A log that fits is shown whole, but for what green builds print too."""
+    costs = [min(len(features.line.text), NARROW) for features in lines]
+    par = sum(map(mul, score, costs)) / min(budget, sum(costs))
+    floors = {True: _WORTH_SHOWING_AGAIN * par, False: _WORTH_SHOWING * par if sum(costs) > budget else 0}
+    best = sorted(range(len(lines)), key=lambda index: -score[index])
+    return [lines[index].line for index in best if score[index] >= floors[lines[index].is_usual]]
 
 
-def _fit(ranked: Iterable[Line], budget: int, redact: Redactor, *, overhead: int) -> list[Line]:
-    chosen: dict[int, Line] = {}
-    for number, text in ranked:
-        if number not in chosen:
-            shown = clip(redact(text), MAX_SHOWN_LINE_BYTES)
-            cost = len(shown.encode()) + 1 + overhead
-            if cost <= budget:
-                chosen[number], budget = Line(number, shown), budget - cost
-    return sorted(chosen.values())
+def _focus(console: Console) -> Focus:
+    known = [failure for failure in console.failures if failure.error]
+    commands = console.commands.failed or [failure.telling.span for failure in known if failure.telling.span]
+    return Focus(commands, [failure.section.output.span for failure in known], console.unwinds_at)
+
+
+def _frame(console: Console) -> Iterator[Line]:
+    """What a reader needs whatever its score: where each failure was, how it ended, and what a rule will quote."""
+    in_turn = zip_longest(*map(_frame_of, reversed(console.failures)))
+    return chain(filter(None, chain.from_iterable(in_turn)), console.whole.tail[-1:])
+
+
+def _frame_of(failure: Failure) -> Iterator[Line]:
+    own = failure.own_output
+    yield from (*failure.error[:3], *own.signature_lines[:2], *failure.telling.causes[:3])
+    if failure.section.heading:
+        yield failure.section.heading
+    if failure.error:
+        yield from (line for line in own.ending[:1] if is_echo(line.text))
+        yield from reversed(own.ending[-_LAST_WORDS:])

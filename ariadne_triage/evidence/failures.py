@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ariadne_triage.clients.jenkins.stages import Node, Stages
 from ariadne_triage.evidence.console import MAX_FAILURES, POST_STAGE, Console, Failure
-from ariadne_triage.evidence.digest import Digest, Watched, weigh
+from ariadne_triage.evidence.digest import Digest, Watched
 from ariadne_triage.evidence.excerpt import last_lines, passage
-from ariadne_triage.evidence.lines import read_lines
+from ariadne_triage.evidence.lines import read_pieces
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
 from ariadne_triage.model.evidence import FailedStep
@@ -115,9 +115,9 @@ def _only_reports_tests(step: Node) -> bool:
 
 def _output(stages: Stages, place: _Place, console: Console, watched: Watched) -> Digest:
     """Stage View gives only a log's last 10 KiB. A step in the console that ends in the same way has all of it."""
-    output = Digest()
-    for line in read_lines(stages.log(place.step) if place.step else ()):
-        output.add(line, weigh(line.text, watched))
+    output = Digest(watched)
+    for piece in read_pieces(stages.log(place.step) if place.step else ()):
+        output.add(piece)
     end = [line.text for line in output.tail]
     in_stage = (failure.own_output for failure in console.failures if failure.section.stage == place.stage.name)
     twins = [whole for whole in in_stage if end and [line.text for line in whole.tail] == end]

@@ -40,6 +40,8 @@ class JenkinsEvidence(Results):
     started_stages: tuple[str, ...] = ()
     failed_steps: tuple[FailedStep, ...] = ()
     console_excerpt: str = ""
+    baseline_builds: tuple[int, ...] = ()
+    """The green builds whose lines were discounted."""
     agent_pods: tuple[str, ...] = ()
     """The Kubernetes pods that the console names as its agents, as `NAMESPACE/POD` or only `POD`."""
     gaps: tuple[str, ...] = ()

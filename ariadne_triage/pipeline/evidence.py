@@ -7,19 +7,16 @@ from ariadne_triage.actions import following
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build
 from ariadne_triage.clients.opensearch import OpenSearch
-from ariadne_triage.diagnosis.catalogue import built_in_rules
+from ariadne_triage.diagnosis.watching import watched_for
 from ariadne_triage.errors import ConflictError, NotFoundError, TemporaryError
 from ariadne_triage.evidence.build import from_jenkins, from_log
 from ariadne_triage.evidence.bundle import assemble
-from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.pod_logs import pod_logs
 from ariadne_triage.model.context import LogEvidence
-from ariadne_triage.model.diagnosis import TRANSIENT
 from ariadne_triage.model.evidence import Evidence, JenkinsEvidence
 from ariadne_triage.model.globs import listed
 from ariadne_triage.model.incident import Incident, Kind
 from ariadne_triage.model.reasons import Reason
-from ariadne_triage.model.signature import any_of
 from ariadne_triage.pipeline import lineage
 from ariadne_triage.pipeline.routing import Onward, Outcome
 from ariadne_triage.pipeline.run import Run
@@ -53,7 +50,13 @@ def from_build(run: Run, jenkins: Jenkins, search: OpenSearch | None, build: Bui
     if not _open(run, f"Jenkins reports {build.result}"):
         return Reason.DUPLICATE_EVENT
     facts = from_jenkins(
-        jenkins, run.ref, build, policy=run.policy, watched=_watched(run), redact=run.redact, now=run.clock.now()
+        jenkins,
+        run.ref,
+        build,
+        policy=run.policy,
+        watched=watched_for(run.policy, run.ref.job),
+        redact=run.redact,
+        now=run.clock.now(),
     )
     namespaces = run.policy.settings_for(run.ref.job).namespaces
     logs = pod_logs(search, run.ref.id, build, namespaces=namespaces, limits=run.policy.opensearch, redact=run.redact)
@@ -61,7 +64,9 @@ def from_build(run: Run, jenkins: Jenkins, search: OpenSearch | None, build: Bui
 
 
 def from_file(run: Run, chunks: Iterable[bytes]) -> Outcome:
-    facts = from_log(chunks, run.ref, watched=_watched(run), redact=run.redact, now=run.clock.now())
+    facts = from_log(
+        chunks, run.ref, watched=watched_for(run.policy, run.ref.job), redact=run.redact, now=run.clock.now()
+    )
     _open(run, "read from a log file")
     return _keep(run, facts, LogEvidence(error="a log file has no pod logs"))
 
@@ -97,14 +102,6 @@ def _open(run: Run, detail: str) -> bool:
         return known is not None and known.owner == run.owner
     run.say(f"{Kind.DETECTED}: {detail}")
     return True
-
-
-def _watched(run: Run) -> Watched:
-    actions = run.policy.actions_for(run.ref.job).values()
-    return Watched(
-        signatures=any_of(action.signature.pattern for action in actions if action.signature),
-        causes=any_of(rule.signature.pattern for rule in built_in_rules() if rule.classification != TRANSIENT),
-    )
 
 
 def _keep(run: Run, facts: JenkinsEvidence, logs: LogEvidence) -> Outcome:

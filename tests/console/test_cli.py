@@ -87,7 +87,7 @@ def test_a_green_build_is_said_to_be_so(ariadne, world):
         ("missing.log", {}, "no file, build URL or incident id"),
         (".", {}, "Is a directory"),
         ("empty", {}, "is empty"),
-        ("binary", {}, "not UTF-8 text"),
+        ("binary", {}, "a binary file"),
         ("cut.gz", {}, "cannot read cut.gz"),
         ("app/1", {}, "JENKINS_BASE_URL is not set"),
         ("http://127.0.0.1/dashboard", {}, "names no Jenkins build"),

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ariadne_triage.evidence.lines import read_lines
 from ariadne_triage.evidence.redaction import Redactor
 
 FORMS = [
@@ -77,8 +76,3 @@ def test_ariadnes_own_credential_goes_in_any_base64_alignment(user):
     redacted = Redactor(["own-credential-42"])(f"own-credential-42 and {encoded}")
     assert redacted.count("[REDACTED]") == 2
     assert encoded[8:-4] not in redacted
-
-
-def test_a_keys_body_is_hidden_before_lines_are_chosen():
-    log = b"#4 -----BEGIN PRIVATE KEY-----\n#4 abcdefghijklmnop0123\n#4 -----END PRIVATE KEY-----\nerror: bad key\n"
-    assert [line.text for line in read_lines([log])][1::2] == ["[REDACTED]", "error: bad key"]

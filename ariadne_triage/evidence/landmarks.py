@@ -1,0 +1,39 @@
+"""Cutting a console at the few lines that tell its structure, so that nothing else is read line by line."""
+
+import re
+from collections.abc import Iterator
+
+from ariadne_triage.evidence.piece import Piece
+
+_AT_THE_START = re.compile(
+    rb"\n(?:\[Pipeline\] |\[[^\]\n]++\] \$ |\$ |Finished(?::| Build :) |Error when executing |Stage \""
+    rb"|Failed in branch |Retrying(?: after |(?![^\n]))|Build (?:step '|[^\n]* completed: )|FATAL: |ERROR: Error "
+    rb"|hudson\.[\w.]+Exception|Created Pod: |Agent |Running on |Starting building: |##\[)"
+)
+# Each begins with a literal, which `re` finds many times faster than a choice of them.
+_ANYWHERE = (
+    re.compile(rb"\[Pipeline\] "),
+    re.compile(rb" completed(?: with result |\. Result was )"),
+    re.compile(rb" exited with \d"),
+)
+
+
+def cut(piece: Piece) -> Iterator[tuple[Piece, bool]]:
+    """The piece in parts, in order, each with whether it is one line that may be a landmark."""
+    data = piece.data
+    starts = {match.start() for match in _AT_THE_START.finditer(data)}
+    starts.update(data.rfind(b"\n", 0, match.start()) for pattern in _ANYWHERE for match in pattern.finditer(data))
+    if not starts:
+        yield piece, False
+        return
+    number, done = piece.first, 0
+    for start in sorted(starts):
+        if start > done:
+            between = Piece(number, data[done:start])
+            number = between.end
+            yield between, False
+        done = data.find(b"\n", start + 1) % (len(data) + 1)
+        yield Piece(number, data[start:done]), True
+        number += 1
+    if done < len(data):
+        yield Piece(number, data[done:]), False

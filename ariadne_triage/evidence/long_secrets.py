@@ -1,0 +1,57 @@
+"""Hiding a secret that an earlier line announces, while that line is in view. The excerpt may cut between the two."""
+
+import re
+
+from ariadne_triage.evidence.redaction import MARK
+
+_MAX_KEY_LINES = 400
+_KEY_BEGIN = re.compile(rb"BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Key-File")
+_KEY_END = re.compile(rb"-END | END SSH2|Private-MAC")
+_KEY_BODY = re.compile(rb"[A-Za-z0-9+/=]{16}|(?:^|\s)[A-Za-z0-9+/]{1,15}={1,2}\W{0,4}$")
+_LAST_OF_BODY = re.compile(rb"(?:^|\s)(?:[A-Za-z0-9+/]{4}){1,3}\W{0,4}$")
+
+_SECRET_WORD = re.compile(rb"(?i)pass(?:word|wd|phrase|\b)|secret|token|credential|[_-](?:key|psw|pwd)\b|apikey")
+# A pod's environment, as the Kubernetes plugin prints it for every agent.
+_ENVIRONMENT_VALUE = re.compile(rb'value"?: [^\n]+')
+_ENVIRONMENT_NAME = re.compile(rb'name"?: "?([\w.-]+)"?,?\n[^\n]{0,80}$')
+_BLOCK_SCALAR = re.compile(rb": [|>][+-]?\n( +)[^\n]*(?:\n\1[^\n]*){0,100}")
+_CARRIED_LINES = 101
+_HIDDEN = MARK.encode()
+
+
+class Hider:
+    def __init__(self) -> None:
+        self._key_lines_left = 0
+        self._in_key_body = False
+        self._before = b""
+
+    def hide(self, data: bytes) -> bytes:
+        if self._key_lines_left or b"PRIVATE KEY" in data or b"PuTTY-" in data:
+            data = b"\n".join([b"", *map(self._without_key, data.split(b"\n")[1:])])
+        before, both = self._before, self._before + data
+        self._before = b"\n".join([b"", *both.rsplit(b"\n", _CARRIED_LINES)[1:]])
+        hidden = _BLOCK_SCALAR.sub(_without_scalar, _ENVIRONMENT_VALUE.sub(_without_value, both))
+        return b"\n" + hidden.split(b"\n", before.count(b"\n") + 1)[-1]
+
+    def _without_key(self, row: bytes) -> bytes:
+        if (b"PRIVATE KEY" in row or b"PuTTY-" in row) and (begun := _KEY_BEGIN.search(row)):
+            is_whole = _KEY_END.search(row, begun.end())  # The Redactor sees both ends of such a key.
+            self._key_lines_left, self._in_key_body = 0 if is_whole else _MAX_KEY_LINES, False
+            return row
+        if not self._key_lines_left:
+            return row
+        self._key_lines_left = 0 if _KEY_END.search(row) else self._key_lines_left - 1
+        follows_body, self._in_key_body = self._in_key_body, bool(_KEY_BODY.search(row))
+        return _HIDDEN if self._in_key_body or (follows_body and _LAST_OF_BODY.search(row)) else row
+
+
+def _without_value(value: re.Match[bytes]) -> bytes:
+    name = _ENVIRONMENT_NAME.search(value.string, max(0, value.start() - 200), value.start())
+    return b"value: " + _HIDDEN if name and _SECRET_WORD.search(name[1]) else value[0]
+
+
+def _without_scalar(scalar: re.Match[bytes]) -> bytes:
+    name = scalar.string[max(0, scalar.start() - 60) : scalar.start()].split()[-1:]
+    if not (name and _SECRET_WORD.search(name[0])):
+        return scalar[0]
+    return scalar[0].partition(b"\n")[0] + (b"\n" + scalar[1] + _HIDDEN) * scalar[0].count(b"\n")
