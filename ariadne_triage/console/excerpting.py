@@ -22,6 +22,6 @@ def excerpt_of(source: str, budget: int, baselines: Sequence[str], environment: 
     settings = Settings.read(environment)
     watched = replace(watched_for(settings.policy(), name_of(source)), scale=min(max(budget // BUDGET, 1), _MAX_SCALE))
     for baseline in baselines:
-        watched.baseline.learn(read_log(baseline))
+        watched.learn_baseline(read_log(baseline))
     text = excerpt(Console(read_pieces(read_log(source)), watched), Redactor(settings.secrets), budget)
     return text and f"{text}\n"

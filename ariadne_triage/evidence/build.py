@@ -10,13 +10,13 @@ from ariadne_triage.errors import AriadneError, PermanentError
 from ariadne_triage.evidence import failures
 from ariadne_triage.evidence.agents import agent_pods
 from ariadne_triage.evidence.console import Console
-from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.excerpt import excerpt
 from ariadne_triage.evidence.green import learn_from_green_builds
 from ariadne_triage.evidence.lines import read_pieces
 from ariadne_triage.evidence.piece import Piece
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.results import read_results
+from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.evidence import JenkinsEvidence
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.policy import Policy
@@ -27,7 +27,7 @@ def from_jenkins(
     jenkins: Jenkins, ref: BuildRef, build: Build, *, policy: Policy, watched: Watched, redact: Redactor, now: datetime
 ) -> JenkinsEvidence:
     gaps: list[str] = []
-    green = learn_from_green_builds(jenkins, ref, watched.baseline)
+    green = learn_from_green_builds(jenkins, ref, watched)
     console = Console(_as_far_as_readable(read_pieces(jenkins.text(ref)), gaps), watched)
     console.result = build.result  # The line that says so is written a moment after the API does.
     results, unread = read_results(jenkins, ref, policy.settings_for(ref.job), redact)

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from ariadne_triage.evidence.digest import Digest, Watched
+from ariadne_triage.evidence.digest import Digest
 from ariadne_triage.evidence.landmarks import cut
-from ariadne_triage.evidence.piece import Line, Piece
+from ariadne_triage.evidence.piece import Line, Piece, line_of
 from ariadne_triage.evidence.runners import Commands
+from ariadne_triage.evidence.sieve import Sieve
+from ariadne_triage.evidence.watched import Watched
 
 POST_STAGE = "Declarative: Post Actions"
 MAX_STAGES = 100
@@ -62,7 +64,7 @@ class Failure:
             _FROM_A_COMMAND.search(line.text) or _FREESTYLE_FAILED.match(line.text) for line in self.error
         )
         if self.section.interleaved or (self.error and not from_command):
-            return Digest()
+            return Digest(Watched())
         return self.section.command
 
     @property
@@ -74,7 +76,7 @@ class Failure:
 class Console:
     def __init__(self, pieces: Iterable[Piece], watched: Watched) -> None:
         self.watched = watched
-        self.whole = Digest(Watched(baseline=watched.baseline, scale=watched.scale))
+        self.whole = Sieve(watched)
         self.result: str | None = None
         self.is_pipeline = False
         self.failures: list[Failure] = []
@@ -108,7 +110,7 @@ class Console:
                 self._note_start(stage)
 
     def _on_landmark(self, piece: Piece) -> None:
-        line = piece.first_line
+        line = line_of(piece.first, piece.data[1:])
         if marker := _MARKER.match(line.text):
             self._on_marker(marker[1], line.number)
         elif "[Pipeline] " in line.text and (late := _LATE_MARKER.match(line.text)):

@@ -3,13 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
-from ariadne_triage.evidence.baseline import Baseline
+from ariadne_triage.evidence.alarms import alarms_in
 from ariadne_triage.evidence.kinds import ASSERTING, HINTING, kind_of
 from ariadne_triage.evidence.piece import Line, Piece, line_of, shape
 from ariadne_triage.evidence.sieve import Sieve
+from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.signature import is_echo
 
 ENDING_LINES = 40
@@ -24,23 +24,12 @@ _FRAME = re.compile(r"\s*(?:at [\w$.<>/\[\] @-]+\(.*\)|\.\.\. \d+ (?:more|common
 _ECHOES = (b"\n+ ", b"\n++ ")
 
 
-@dataclass(frozen=True)
-class Watched:
-    """Patterns whose lines are always kept, although they may look like nothing, and lines that mean nothing."""
-
-    signatures: str = ""
-    causes: str = ""
-    baseline: Baseline = field(default_factory=Baseline)
-    scale: int = 1
-    """How many times the usual number of lines to keep, for a larger excerpt."""
-
-
 def is_noise(text: str) -> bool:
     return not text or bool(_FRAME.match(text))
 
 
 class Digest:
-    def __init__(self, watched: Watched = Watched()) -> None:
+    def __init__(self, watched: Watched) -> None:
         self._watched = watched
         self._waiting: list[Piece] = []
         self._waiting_bytes = 0
@@ -123,7 +112,7 @@ class _Kept:
     def __init__(self, watched: Watched) -> None:
         self._watched = watched
         self._after_echo = False
-        self.sieve = Sieve(watched.baseline, watched.scale)
+        self.sieve = Sieve(watched)
         self.signature_lines: list[Line] = []
         self.first_causes: dict[bytes, Line] = {}
         self.last_causes: deque[Line] = deque(maxlen=_CAUSES_AT_EACH_END)
@@ -136,20 +125,12 @@ class _Kept:
             self._find_causes(piece)
 
     def _find_causes(self, piece: Piece) -> None:
-        hits = piece.hits(self._watched.causes)
-        causes = list(filter(self._is_cause, hits))
-        if hits and not (causes or self.first_causes):
-            # One cause forbids a retry, so not even a flood of lines that only look like one may hide it.
-            causes = list(islice(filter(self._is_cause, piece.matching(self._watched.causes)), 1))
-        for line in causes:
+        for line in alarms_in(piece, self._watched).causes:
             key = shape(line.text.encode())
             if len(self.first_causes) < _CAUSES_AT_EACH_END:
                 self.first_causes.setdefault(key, line)
             elif key not in self.first_causes:
                 self.last_causes.append(line)
-
-    def _is_cause(self, line: Line) -> bool:
-        return not (is_echo(line.text) or self._watched.baseline.has_alarm(line.text))
 
     def _find_signatures(self, piece: Piece) -> None:
         """A signature is forgotten once the script has got past it, and a later command has something to say."""

@@ -47,8 +47,9 @@ def excerpt(console: Console, redact: Redactor, budget: int = BUDGET, weights: W
 
 def candidates(console: Console) -> Candidates:
     rows: dict[int, bytes] = {}
-    for digest in (*(failure.telling for failure in console.failures), console.whole):
-        rows.update(row for row in digest.rows() if row[1] or row[0] not in rows)
+    for failure in console.failures:
+        rows.update(row for row in failure.telling.rows() if row[1])
+    rows.update(console.whole.rows())
     lines = {number: line_of(number, row) for number, row in rows.items()}
     lines |= {line.number: line for line in _frame(console)}
     blank = {number for number, line in lines.items() if _SAYS_NOTHING.match(line.text)}
@@ -93,7 +94,7 @@ def _focus(console: Console) -> Focus:
 def _frame(console: Console) -> Iterator[Line]:
     """What a reader needs whatever its score: where each failure was, how it ended, and what a rule will quote."""
     in_turn = zip_longest(*map(_frame_of, reversed(console.failures)))
-    return chain(filter(None, chain.from_iterable(in_turn)), console.whole.tail[-1:])
+    return chain(filter(None, chain.from_iterable(in_turn)), [line for line in console.whole.tail() if line.text][-1:])
 
 
 def _frame_of(failure: Failure) -> Iterator[Line]:

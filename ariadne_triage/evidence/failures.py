@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from ariadne_triage.clients.jenkins.stages import Node, Stages
 from ariadne_triage.evidence.console import MAX_FAILURES, POST_STAGE, Console, Failure
-from ariadne_triage.evidence.digest import Digest, Watched
+from ariadne_triage.evidence.digest import Digest
 from ariadne_triage.evidence.excerpt import last_lines, passage
 from ariadne_triage.evidence.lines import read_pieces
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
+from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.evidence import FailedStep
 from ariadne_triage.model.results import FailedTest
 

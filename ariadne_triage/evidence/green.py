@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.errors import AriadneError
-from ariadne_triage.evidence.baseline import Baseline
+from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.identity import BuildRef
 
 GREEN_BUILDS = 2
@@ -14,7 +14,7 @@ MAX_BYTES = 16 * 1024 * 1024
 MAX_SECONDS = 5
 
 
-def learn_from_green_builds(jenkins: Jenkins, ref: BuildRef, baseline: Baseline) -> tuple[int, ...]:
+def learn_from_green_builds(jenkins: Jenkins, ref: BuildRef, watched: Watched) -> tuple[int, ...]:
     """The numbers of the builds that were read."""
     read, deadline = [], time.monotonic() + MAX_SECONDS
     with suppress(AriadneError):
@@ -22,7 +22,7 @@ def learn_from_green_builds(jenkins: Jenkins, ref: BuildRef, baseline: Baseline)
         green = [b.number for b in builds if b.number < ref.number and b.is_terminal and b.result == "SUCCESS"]
         for number in sorted(green, reverse=True)[:GREEN_BUILDS]:
             if time.monotonic() < deadline:
-                baseline.learn(_its_start(jenkins.text(BuildRef(ref.job, number)), deadline))
+                watched.learn_baseline(_its_start(jenkins.text(BuildRef(ref.job, number)), deadline))
                 read.append(number)
     return tuple(read)
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 from ariadne_triage.errors import PermanentError
 from ariadne_triage.evidence.long_secrets import Hider
-from ariadne_triage.evidence.piece import Piece
+from ariadne_triage.evidence.piece import Piece, line_end
 from ariadne_triage.evidence.text import FAILURE_WORDS
 
 MAX_LOG_BYTES = 2 * 1024**3
@@ -18,10 +19,11 @@ _CUT = " … ".encode()
 _ESCAPE = re.compile(
     rb"\x1b(?:\[(?:8mha:[A-Za-z0-9+/=]*+\x1b\[0m|[ -?]*+[@-~])|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([0-B])"
 )
-_CONTROLS = bytes(byte for byte in (*range(32), 127) if byte not in b"\t\n\r")
-_TIMESTAMP = re.compile(
-    rb"\n\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?\]?(?: {1,2}(?=\+)| |(?![^\n]))"
-)
+_CONTROLS = bytes(byte for byte in (*range(32), 127) if byte not in b"\t\n")
+_REDRAW = re.compile(rb"\r(?![\r \t]*+(?:\n|\Z))")
+_TIMESTAMP = rb"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?\]?"
+# A newline that has a timestamp after it or white space before it. Jenkins' pages put two spaces before an echo.
+_UNTIDY = re.compile(rb"\n(?:(?=[\[\d])%s(?: {1,2}(?=\+)| |(?![^\n]))|(?<=[ \t]\n))" % _TIMESTAMP)
 
 
 def read_pieces(chunks: Iterable[bytes]) -> Iterator[Piece]:
@@ -56,19 +58,33 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
 def _plain(block: bytes) -> bytes:
     if b"\x1b" in block:
         block = b"".join(_ESCAPE.split(block))
-    rows = list(map(bytes.rstrip, block.translate(None, _CONTROLS).split(b"\n")))
-    if b"\r" in block and b"\r" in b"".join(rows):
-        rows = [_overwritten(row) if b"\r" in row else row for row in rows]
+    block = b"".join(_last_drawn(block)).translate(None, _CONTROLS)
+    block = b"\n".join(map(bytes.rstrip, _UNTIDY.split(block), repeat(b" \t")))
     if not block.isascii() and _as_utf8(block) is not block:
-        rows = list(map(_as_utf8, rows))
-    if max(map(len, rows)) > MAX_LINE_BYTES:
-        rows = [_shortened(row) if len(row) > MAX_LINE_BYTES else row for row in rows]
-    return _TIMESTAMP.sub(b"\n", b"\n".join(rows))
+        block = b"\n".join(map(_as_utf8, block.split(b"\n")))
+    return b"".join(_with_short_lines(block))
 
 
-def _overwritten(row: bytes) -> bytes:
-    """What a terminal would be left showing of a progress bar."""
-    return row.rpartition(b"\r")[2]
+def _last_drawn(block: bytes) -> Iterator[bytes]:
+    """What a terminal would be left showing of each progress bar."""
+    done = 0
+    while b"\r" in block and (redraw := _REDRAW.search(block, done)):
+        yield block[done : block.rfind(b"\n", 0, redraw.start()) + 1]
+        done = line_end(block, redraw.end())
+        yield block[redraw.start() : done].rstrip().rpartition(b"\r")[2]
+    yield block[done:]
+
+
+def _with_short_lines(block: bytes) -> Iterator[bytes]:
+    done = start = 0
+    while start + MAX_LINE_BYTES + 1 < len(block):
+        following = block.rfind(b"\n", start, start + MAX_LINE_BYTES + 2)
+        if following == start:
+            following = line_end(block, start + 1)
+            yield block[done : start + 1] + _shortened(block[start + 1 : following])
+            done = following
+        start = following
+    yield block[done:]
 
 
 def _as_utf8(data: bytes) -> bytes:

@@ -15,7 +15,8 @@ _SECRET_WORD = re.compile(rb"(?i)pass(?:word|wd|phrase|\b)|secret|token|credenti
 _ENVIRONMENT_VALUE = re.compile(rb'value"?: [^\n]+')
 _ENVIRONMENT_NAME = re.compile(rb'name"?: "?([\w.-]+)"?,?\n[^\n]{0,80}$')
 _BLOCK_SCALAR = re.compile(rb": [|>][+-]?\n( +)[^\n]*(?:\n\1[^\n]*){0,100}")
-_CARRIED_LINES = 101
+_SIGN = re.compile(rb': (?:[|>][+-]?(?![^\n])|(?<=value: )|(?<=value": ))')
+_CARRIED_BYTES = 8192
 _HIDDEN = MARK.encode()
 
 
@@ -28,9 +29,10 @@ class Hider:
     def hide(self, data: bytes) -> bytes:
         if self._key_lines_left or b"PRIVATE KEY" in data or b"PuTTY-" in data:
             data = b"\n".join([b"", *map(self._without_key, data.split(b"\n")[1:])])
-        before, both = self._before, self._before + data
-        self._before = b"\n".join([b"", *both.rsplit(b"\n", _CARRIED_LINES)[1:]])
-        hidden = _BLOCK_SCALAR.sub(_without_scalar, _ENVIRONMENT_VALUE.sub(_without_value, both))
+        before, self._before = self._before, data[max(data.find(b"\n", -_CARRIED_BYTES), 0) :]
+        if not (_SIGN.search(data) or _SIGN.search(before)):
+            return data
+        hidden = _BLOCK_SCALAR.sub(_without_scalar, _ENVIRONMENT_VALUE.sub(_without_value, before + data))
         return b"\n" + hidden.split(b"\n", before.count(b"\n") + 1)[-1]
 
     def _without_key(self, row: bytes) -> bytes:

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ariadne_triage.evidence.build import from_log
-from ariadne_triage.evidence.digest import Watched
 from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.identity import BuildRef
 
 

@@ -1,0 +1,27 @@
+"""What to look out for while a log is read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ariadne_triage.evidence.baseline import Baseline
+from ariadne_triage.evidence.kinds import ASSERTING, HINTING, pattern_of
+from ariadne_triage.model.signature import any_of
+
+
+@dataclass(frozen=True, eq=False)
+class Watched:
+    signatures: str = ""
+    """The operator's known failures. Lines that match this or `causes` are kept, though they may look like nothing."""
+    causes: str = ""
+    """What the rules take for a lasting cause."""
+    baseline: Baseline = field(default_factory=Baseline)
+    scale: int = 1
+    """How many times the usual number of lines to keep, for a larger excerpt."""
+
+    @cached_property
+    def alarms(self) -> str:
+        return any_of(filter(None, (pattern_of(ASSERTING | HINTING), self.causes)))
+
+    def learn_baseline(self, chunks: Iterable[bytes]) -> None:
+        self.baseline.learn(chunks, self.alarms)
