@@ -1,5 +1,8 @@
 """The stand-in keeps Jenkins' traps, or the tests that rely on it would prove nothing."""
 
+import email
+import json
+
 import httpx
 import pytest
 
@@ -67,6 +70,51 @@ def test_progressive_text_has_notes_and_crlf_and_restarts_past_the_end(world, ht
     assert reply.text.startswith("Started by user dev\r\n\x1b[8mha:")
     assert int(reply.headers["X-Text-Size"]) < len(reply.content)
     assert "\x1b" not in http.get("/job/app/1/consoleText").text
+
+
+def test_only_the_newer_variant_keeps_notes_tells_progress_and_serves_a_tail(world, http):
+    world.build(world.job())
+    path, multipart = "/job/app/1/logText/progressiveText?start=", {"Accept": "multipart/form-data"}
+    reply = http.get(f"{path}-25", headers=multipart)
+    head = f"Content-Type: {reply.headers['Content-Type']}\n\n"
+    text, meta = (part.get_payload() for part in email.message_from_string(head + reply.text).get_payload())
+    assert (text, json.loads(meta)["startFromNewLine"]) == ("Finished: SUCCESS\n", True)
+    assert http.get(f"{path}-25").status_code == 500
+    assert "inProgress" in http.get("/job/app/1/api/json").json()
+    world.jenkins.newer = False
+    assert http.get(f"{path}-25", headers=multipart).status_code == 500
+    assert "\x1b" not in http.get(f"{path}0").text
+    assert "inProgress" not in http.get("/job/app/1/api/json").json()
+
+
+def test_only_the_older_variant_says_that_a_test_regressed_or_was_fixed(world, http):
+    report = '<testsuite><testcase classname="T" name="t">{}</testcase></testsuite>'
+    job = world.job(lambda build: build.junit(report.format("<failure>no</failure>" * (build.number == 2))))
+    paths = [f"/job/app/{world.build(job).number}/testReport/api/json" for _ in range(3)]
+    for world.jenkins.newer, expected in ((True, "PASSED FAILED PASSED"), (False, "PASSED REGRESSION FIXED")):
+        assert [http.get(path).json()["suites"][0]["cases"][0]["status"] for path in paths] == expected.split()
+
+
+def test_parallel_branches_mix_in_the_console_lie_flat_in_stage_view_and_nest_in_graph_view(world, http):
+    world.jenkins.graph_view = True
+    branches = [Stage("slow", shell("s1\ns2"), slow=True), Stage("bad", shell("b1\nb2", 1))]
+    world.build(world.job(Stage("Both", parallel=branches, fail_fast=True)))
+    said = [line for line in http.get("/job/app/1/consoleText").text.split("\n") if line[:2] in "b1 b2 s1 s2 Fa"]
+    assert list(filter(None, said)) == ["b1", "s1", "b2", "s2", "Failed in branch bad", "Failed in branch slow"]
+    flat = [(stage["name"], stage["status"]) for stage in http.get("/job/app/1/wfapi/describe").json()["stages"]]
+    assert flat[1:] == [("Both", "SUCCESS"), ("slow", "ABORTED"), ("bad", "FAILED")]
+    both = http.get("/job/app/1/stages/tree").json()["data"]["stages"][1]
+    assert [node["state"] for node in (both, *both["children"])] == ["failure", "aborted", "failure"]
+    assert http.get("/job/app/1/pipeline-overview/tree").status_code == 404
+
+
+def test_a_matrix_lists_stale_runs_and_serves_a_run_without_job_in_its_path(world, http):
+    job = world.job(kind="matrix", combinations=["os=a", "os=b"])
+    world.build(job)
+    job.combinations = ["os=a"]
+    world.build(job)
+    assert [run["number"] for run in http.get("/job/app/2/api/json").json()["runs"]] == [2, 1]
+    assert [http.get(f"/job/app/{path}/2/api/json").status_code for path in ("os=a", "job/os=a")] == [200, 404]
 
 
 def test_an_artifact_may_be_elsewhere_and_a_suffix_range_is_ignored(world, http):

@@ -3,10 +3,12 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal
+from urllib.parse import unquote
 
 from ariadne_triage.demo.jenkins import running
-from ariadne_triage.demo.jenkins.jobs import Build, Job, Json, Value, millis
+from ariadne_triage.demo.jenkins.jobs import Build, Job, Json, Value, millis, upstream_cause
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Controller:
     """Behave as Jenkins 2.579 does, or else as 2.289."""
     stage_view: bool = True
     graph_view: bool = False
+    graph_prefix: Literal["stages", "pipeline-overview"] = "stages"
     context_path: str = ""
     root_url: str = "https://jenkins.example"
     """What Jenkins writes into links. A client cannot count on reaching it."""
@@ -45,6 +48,8 @@ class Controller:
     on_finalized: Callable[[Build], object] = lambda _: None
     jobs: dict[str, Job] = field(default_factory=dict)
     items: dict[int, Item] = field(default_factory=dict)
+    folder_names: dict[str, str] = field(default_factory=dict)
+    """The display names of the folders that have one. A folder exists wherever a job's name has a slash."""
 
     def __post_init__(self) -> None:
         self._lock = threading.RLock()
@@ -57,6 +62,11 @@ class Controller:
     def add(self, job: Job) -> Job:
         self.jobs[job.name] = job
         return job
+
+    def display_name(self, name: str) -> str:
+        """A job's or a folder's. A branch shows its name unescaped."""
+        job = self.jobs.get(name)
+        return (job and job.display_name) or self.folder_names.get(name) or unquote(name.rpartition("/")[2])
 
     def schedule(
         self, job: Job, given: Mapping[str, Value], cause: Json, *, delay: float = 0, replay_of: Build | None = None
@@ -108,5 +118,16 @@ class Controller:
         threading.Thread(target=self._execute, args=(build,), daemon=True).start()
 
     def _execute(self, build: Build) -> None:
-        running.run(build, self.settle_seconds)
+        if build.job.kind == "matrix":
+            running.run_matrix(build, self._run_combination, self.settle_seconds)
+        else:
+            running.run(build, self.settle_seconds)
         self.on_finalized(build)
+
+    def _run_combination(self, parent: Build, combination: str) -> Build:
+        name = f"{parent.job.name}/{combination}"
+        job = self.jobs.get(name) or self.add(replace(parent.job, name=name, kind="matrix run", builds={}))
+        causes = [upstream_cause(parent.job.name, parent.number)]
+        run = job.builds[parent.number] = Build(job, parent.number, 0, parent.parameters, causes, parent.commit)
+        self._execute(run)
+        return run

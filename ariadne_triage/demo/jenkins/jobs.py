@@ -1,7 +1,7 @@
 """Jobs, and a build as it runs and writes its console."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 NOTE = "\x1b[8mha:////4FN0YW5kLWluIGNvbnNvbGUgbm90ZQ==\x1b[0m"
 TIMEOUT = "org.jenkinsci.plugins.workflow.steps.TimeoutStepExecution$ExceededTimeout"
 BY_USER = "jenkins.model.CauseOfInterruption$UserInterruption"
+FAIL_FAST = "org.jenkinsci.plugins.workflow.cps.steps.ParallelStep$FailFastCause"
 
 Json = dict[str, object]
 Value = str | bool
@@ -31,9 +32,16 @@ def upstream_cause(job: str, number: int) -> Json:
 
 
 class StepFailedError(Exception):
-    def __init__(self, message: str, abort_cause: str | None = None) -> None:
+    """With an `abort_cause` it is an interruption, which has no message in the plugins and no `ERROR:` in the log."""
+
+    def __init__(self, message: str, abort_cause: str | None = None, result: str | None = None) -> None:
         super().__init__(message)
         self.abort_cause = abort_cause
+        self.result = result or ("ABORTED" if abort_cause else "FAILURE")
+
+    @property
+    def said(self) -> str:
+        return str(self) if self.abort_cause else f"ERROR: {self}"
 
 
 @dataclass(frozen=True)
@@ -55,15 +63,22 @@ class Change:
 @dataclass(frozen=True)
 class Stage:
     name: str
-    run: Callable[["Build"], object]
+    run: Callable[["Build"], object] = lambda _: None
     catch_error: bool = False
+    stages: Sequence["Stage"] = ()
+    parallel: Sequence["Stage"] = ()
+    fail_fast: bool = False
+    slow: bool = False
+    """As a parallel branch, it outlasts the others."""
+    bare: bool = False
+    """Its steps stand in no `stage` block, as a Scripted Pipeline allows."""
 
 
 @dataclass
 class Job:
     name: str
     stages: Sequence[Stage]
-    kind: Literal["pipeline", "multibranch", "freestyle"] = "pipeline"
+    kind: Literal["pipeline", "multibranch", "freestyle", "matrix", "matrix run", "multijob"] = "pipeline"
     parameters: Sequence[Parameter] = ()
     post: Callable[["Build"], object] | None = None
     tip: str | None = "5d41402abc4b2a76b9719d911017c592ae3f0b7e"
@@ -74,20 +89,40 @@ class Job:
     """Commits that the next build will list as its changes."""
     next_number: int = 1
     builds: dict[int, "Build"] = field(default_factory=dict)
+    display_name: str | None = None
+    remote: str = "https://git.example/app.git"
+    other_checkouts: Mapping[str, str] = field(default_factory=dict)
+    """The commit of each further remote that a build checks out after its own."""
+    combinations: Sequence[str] = ()
+    """Those that a matrix builds, such as `jdk=17,os=linux`. Each runs the stages."""
+    syntax_error: str | None = None
+    hidden: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     """A stage or a step, as the Pipeline plugins see it."""
 
     id: str
     name: str
-    status: Literal["running", "success", "failure", "unstable", "aborted", "skipped"] = "running"
+    status: str = "running"
+    """As Graph View spells it."""
     error: str | None = None
     log: str = ""
     start: int = field(default_factory=millis)
     duration: int = 0
     steps: list["Node"] = field(default_factory=list)
+    arguments: str | None = None
+    parent: "Node | None" = None
+    is_stage: bool = True
+    is_branch: bool = False
+
+    def end(self, error: StepFailedError | None) -> None:
+        self.duration = millis() - self.start
+        self.error = str(error) if error and not error.abort_cause else None
+        unstable = any(step.status == "unstable" for step in self.steps)
+        results = {"ABORTED": "aborted", "UNSTABLE": "unstable", "FAILURE": "failure"}
+        self.status = results[error.result] if error else "unstable" if unstable else "success"
 
 
 @dataclass
@@ -120,13 +155,18 @@ class Build:
     cases: list[Case] | None = None
     artifacts: dict[str, bytes | str] = field(default_factory=dict)
     """Bytes, or the URL on another host that a download is redirected to."""
+    started: list["Build"] = field(default_factory=list)
+    """The builds that it waited for, and a matrix's runs."""
 
     def __post_init__(self) -> None:
         self._ids = count(3)
+        self.block = Node("2", "System Generated", is_stage=False)  # The innermost stage or branch that is running.
+        self.interrupting = False  # `failFast` stops the step that is running.
+        self.output_end = 0  # Where in the log the last step's own output ends.
 
     @property
     def is_pipeline(self) -> bool:
-        return self.job.kind != "freestyle"
+        return self.job.kind in ("pipeline", "multibranch")
 
     def say(self, text: str) -> None:
         self.log += f"{text}\n"
@@ -142,38 +182,45 @@ class Build:
         """A shell step. `work` gives the command's output and exit code."""
         if not self.is_pipeline:
             self.say(f"[{self.job.name}] $ /bin/sh -xe /tmp/jenkins{self.timestamp}.sh")
-        step = self._begin("sh", "Shell Script")
+        step = self.begin("sh", "Shell Script", command)
         output, code = work()
-        self._end(step, f"+ {command}\n{output}", f"script returned exit code {code}" if code else None)
+        self.end(step, f"+ {command}\n{output}", StepFailedError(f"script returned exit code {code}") if code else None)
 
     def checkout(self, fault: str | None = None) -> None:
-        step = self._begin("checkout", "Check out from version control")
+        step = self.begin("checkout", "Check out from version control")
         output = " > git fetch --tags --force --progress -- origin # timeout=10\n"
         if fault:
             error = "Error fetching remote repo 'origin'"
-            self._end(step, f"{output}ERROR: {error}\nstderr: {fault}", error)
+            self.end(step, f"{output}ERROR: {error}\nstderr: {fault}", StepFailedError(error))
         self.checked_out = self.commit is not None
-        self._end(step, f"{output}Checking out Revision {self.commit} (origin/main)", None)
+        self.end(step, f"{output}Checking out Revision {self.commit} (origin/main)", None)
 
     def junit(self, xml: str) -> None:
-        step = self._begin("junit", "Archive JUnit-formatted test results")
+        step = self.begin("junit", "Archive JUnit-formatted test results", "reports/*.xml")
         cases = [
-            Case(case.attrib["classname"], case.attrib["name"], case.findtext("failure"), self.stages[-1].name)
+            Case(case.attrib["classname"], case.attrib["name"], case.findtext("failure"), self.block.name)
             for case in ElementTree.fromstring(xml).iter("testcase")
         ]
         self.cases = [*(self.cases or []), *cases]
-        self._end(step, "Recording test results", None)
+        self.end(step, "Recording test results", None)
         if any(case.failure is not None for case in cases):
             step.status, self.result = "unstable", self.result or "UNSTABLE"
 
-    def _begin(self, marker: str, name: str) -> Node:
+    def begin(self, marker: str, name: str, arguments: str | None = None) -> Node:
         self.mark(marker)
-        self.stages[-1].steps.append(self.node(name))
-        return self.stages[-1].steps[-1]
+        step = self.node(name)
+        step.arguments = arguments
+        self.block.steps.append(step)
+        return step
 
-    def _end(self, step: Node, output: str, error: str | None) -> None:
-        self.say(output.rstrip("\n"))
-        step.log, step.error, step.duration = output.rstrip("\n") + "\n", error, millis() - step.start
-        step.status = "failure" if error else "success"
+    def end(self, step: Node, output: str, error: StepFailedError | None) -> None:
+        step.log = output.rstrip("\n") + "\n"
+        self.log += step.log
+        self.output_end = len(self.log)
+        if self.interrupting:
+            error = StepFailedError("Failed in another branch", FAIL_FAST)
+            killed = "Sending interrupt signal to process\nTerminated\nscript returned exit code 143\n"
+            step.log, self.log = step.log + killed, self.log + killed
+        step.end(error)
         if error:
-            raise StepFailedError(error)
+            raise error

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote
 
-from ariadne_triage.demo.jenkins import files, plugins, tree, views
+from ariadne_triage.demo.jenkins import files, plugins, reports, tree, views
 from ariadne_triage.demo.jenkins.controller import Controller
 from ariadne_triage.demo.jenkins.jobs import Build, Job, Json, Value, user_cause
 from ariadne_triage.demo.serving import Request, Response, json_response
@@ -49,7 +49,9 @@ class _Call:
     def route(self, path: str) -> Response | None:
         jenkins = self.jenkins
         if path == "api/json":
-            return self._api({"_class": "hudson.model.Hudson", "quietingDown": jenkins.quieting_down})
+            return self._api(
+                {"_class": "hudson.model.Hudson", "quietingDown": jenkins.quieting_down, "jobs": self._listing("")}
+            )
         if path == "crumbIssuer/api/json":
             return json_response(
                 {"crumb": _CRUMB, "crumbRequestField": "Jenkins-Crumb"}, Set_Cookie=f"{_SESSION}; Path=/"
@@ -63,16 +65,29 @@ class _Call:
         if match := re.fullmatch(r"((?:job/[^/]+/)+)(.*)", path):
             # Jenkins finds a job in any case, and a branch whose name was escaped only once.
             name = "/".join(unquote(part).replace("/", "%2F") for part in match[1].split("/")[1::2]).lower()
-            job = next((job for job in list(jenkins.jobs.values()) if job.name.lower() == name), None)
+            job = next((job for job in self._top_level() if job.name.lower() == name), None)
+            if job is None and match[2] == "api/json" and (inside := self._listing(f"{name}/")):
+                return self._api({"_class": "com.cloudbees.hudson.plugins.folder.Folder", "jobs": inside})
             return self._job(job, match[2]) if job else None
         return None
+
+    def _top_level(self) -> list[Job]:
+        return [job for job in list(self.jenkins.jobs.values()) if job.kind != "matrix run" and not job.hidden]
+
+    def _listing(self, folder: str) -> list[Json]:
+        names = (job.name for job in self._top_level() if job.name.lower().startswith(folder))
+        inside = dict.fromkeys("/".join(name.split("/")[: folder.count("/") + 1]) for name in names)
+        return [{"name": name[len(folder) :], "displayName": self.jenkins.display_name(name)} for name in inside]
 
     def _job(self, job: Job, route: str) -> Response | None:
         if route == "api/json":
             return self._api(views.job_view(self.jenkins, job, with_tree="tree" in self.request.query))
-        if route in ("build", "buildWithParameters"):
+        if route in ("build", "buildWithParameters") and job.kind != "matrix run":
             return self._forbidden(job) or self._trigger(job, with_parameters=route != "build")
         which, _, rest = route.partition("/")
+        if job.kind == "matrix" and "=" in unquote(which):  # The axes may come in any order, and with no `job/`.
+            combination = self.jenkins.jobs.get(f"{job.name}/{','.join(sorted(unquote(which).split(',')))}")
+            return self._job(combination, rest) if combination else None
         builds = sorted(job.builds.values(), key=lambda build: -build.number)
         ended = [build for build in builds if not build.building]
         permalinks = {
@@ -92,17 +107,23 @@ class _Call:
             return files.console_text(build)
         if route == "logText/progressiveText":
             start = request.query.get("start", "0")
+            if jenkins.newer and request.headers.get("Accept", "").startswith("multipart/form-data"):
+                return files.multipart_text(build, int(start))
             return files.progressive_text(build, int(start), keep_notes=jenkins.newer) if start.isdigit() else page(500)
         if route == "testReport/api/json":
-            return self._api(views.report_view(jenkins, build, build.cases)) if build.cases else None
+            report = reports.report_view(jenkins, build)
+            return self._api(report) if report else None
         if route.startswith("artifact/"):
             return files.artifact(build, unquote(route.removeprefix("artifact/")), request)
         if not build.is_pipeline:
             return None
-        if route == "replay/rebuild" or (route == "stages/rerun" and jenkins.graph_view):
-            return self._forbidden(build.job) or self._replay(build, tell_queue_id=route == "stages/rerun")
-        graph = plugins.graph_view(build, route, request) if jenkins.graph_view else None
-        return graph or (plugins.stage_view(build, route) if jenkins.stage_view else None)
+        prefix, _, rest = route.partition("/")
+        in_graph_view = jenkins.graph_view and prefix == jenkins.graph_prefix
+        if route == "replay/rebuild" or (in_graph_view and rest == "rerun"):
+            return self._forbidden(build.job) or self._replay(build, tell_queue_id=in_graph_view)
+        if in_graph_view:
+            return plugins.graph_view(build, rest, request)
+        return plugins.stage_view(build, route) if jenkins.stage_view else None
 
     def _forbidden(self, job: Job) -> Response | None:
         if self.request.method != "POST":

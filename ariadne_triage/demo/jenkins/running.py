@@ -1,23 +1,32 @@
-"""Running a job's stages as a Declarative Pipeline, or a freestyle job, would."""
+"""Running a build from its first line to its last. stages.py runs what lies between."""
 
 import time
+from collections.abc import Callable
 
 from ariadne_triage.demo.jenkins.jobs import Build, Stage, StepFailedError, millis
+from ariadne_triage.demo.jenkins.stages import run_stage
 
 POST_STAGE = "Declarative: Post Actions"
+_RESULTS = ("SUCCESS", "UNSTABLE", "FAILURE", "NOT_BUILT", "ABORTED")
 
 
 def run(build: Build, settle_seconds: float) -> None:
-    for cause in build.causes:
-        build.say(str(cause["shortDescription"]))
+    _say_causes(build)
+    if build.job.syntax_error:
+        build.say("org.codehaus.groovy.control.MultipleCompilationErrorsException: startup failed:")
+        build.say(f"WorkflowScript: 3: {build.job.syntax_error} @ line 3, column 5.\n\n1 error\n")
+        build.say("\tat org.codehaus.groovy.control.ErrorCollector.failIfErrors(ErrorCollector.java:309)")
+        build.result = "FAILURE"
+        _settle(build, None, settle_seconds)
+        return
     build.mark("Start of Pipeline")
     fatal: StepFailedError | None = None
     for stage in build.job.stages:
-        fatal = _stage(build, stage, fatal)
+        fatal = run_stage(build, stage, fatal)
     if fatal:
-        build.result, build.abort_cause = "ABORTED" if fatal.abort_cause else "FAILURE", fatal.abort_cause
+        build.result, build.abort_cause = _worst(build.result, fatal.result), fatal.abort_cause
     if build.job.post:
-        in_post = _stage(build, Stage(POST_STAGE, build.job.post), None)
+        in_post = run_stage(build, Stage(POST_STAGE, build.job.post), None)
         if in_post:
             build.say("Error when executing always post condition:")
         fatal = fatal or in_post
@@ -25,50 +34,28 @@ def run(build: Build, settle_seconds: float) -> None:
     _settle(build, fatal, settle_seconds)
 
 
-def _stage(build: Build, stage: Stage, earlier: StepFailedError | None) -> StepFailedError | None:
-    node = build.node(stage.name)
-    build.stages.append(node)
-    build.mark("stage")
-    build.mark(f"{{ ({stage.name})")
-    error = earlier
-    if earlier:
-        node.status, node.error = "skipped", str(earlier)
-        if build.is_pipeline:
-            build.say(f'Stage "{stage.name}" skipped due to earlier failure(s)')
-    else:
-        error = _catching(build, stage) if stage.catch_error else _steps(build, stage)
-        unstable = any(step.status == "unstable" for step in node.steps)
-        node.status = (
-            "aborted" if error and error.abort_cause else "failure" if error else "unstable" if unstable else "success"
-        )
-        node.error = str(error) if error else None
-    node.duration = millis() - node.start
-    build.mark("}")
-    build.mark("// stage")
-    return error
+def run_matrix(build: Build, run_combination: Callable[[Build, str], Build], settle_seconds: float) -> None:
+    """The parent only checks out and waits. Its console holds nothing of why a run failed."""
+    _say_causes(build)
+    build.checkout()
+    for combination in build.job.combinations:
+        build.started.append(run_combination(build, combination))
+        values = ",".join(axis.partition("=")[2] for axis in combination.split(","))
+        name = f"{build.job.name.replace('/', ' » ')} » {values}"
+        build.say(f"Triggering {name}\n{name} completed with result {build.started[-1].result}")
+    build.result = _worst(*(run.result for run in build.started))
+    if build.job.post and run_stage(build, Stage(POST_STAGE, build.job.post), None):
+        build.result = _worst(build.result, "FAILURE")
+    _settle(build, None, settle_seconds)
 
 
-def _steps(build: Build, stage: Stage) -> StepFailedError | None:
-    try:
-        stage.run(build)
-    except StepFailedError as error:
-        if not build.is_pipeline and "exit code" in str(error):
-            build.say("Build step 'Execute shell' marked build as failure")
-        return error
-    return None
+def _say_causes(build: Build) -> None:
+    for cause in build.causes:
+        build.say(str(cause["shortDescription"]))
 
 
-def _catching(build: Build, stage: Stage) -> StepFailedError | None:
-    """`catchError` turns the build red and, by default, leaves its stage green."""
-    build.mark("catchError")
-    build.mark("{")
-    error = _steps(build, stage)
-    build.mark("}")
-    if error:
-        build.say(f"ERROR: {error}")
-        build.result = "FAILURE"
-    build.mark("// catchError")
-    return None
+def _worst(*results: str | None) -> str:
+    return max(filter(None, results), key=_RESULTS.index, default="SUCCESS")
 
 
 def _settle(build: Build, fatal: StepFailedError | None, seconds: float) -> None:
@@ -77,7 +64,7 @@ def _settle(build: Build, fatal: StepFailedError | None, seconds: float) -> None
         build.building = build.in_progress = False
         time.sleep(seconds)
     if fatal and build.is_pipeline:
-        build.say(str(fatal) if fatal.abort_cause else f"ERROR: {fatal}")
+        build.say(fatal.said)
     build.result = build.result or ("FAILURE" if fatal else "SUCCESS")
     build.duration = max(millis() - build.timestamp, 1)
     build.building, build.in_progress = False, not build.is_pipeline

@@ -1,17 +1,29 @@
-"""Jobs, builds, queue items and test reports as `api/json` shows them."""
+"""Jobs, builds and queue items as `api/json` shows them."""
 
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote, unquote
 
 from ariadne_triage.demo.jenkins.controller import Controller, Item
-from ariadne_triage.demo.jenkins.jobs import Build, Case, Job, Json, Value
+from ariadne_triage.demo.jenkins.jobs import Build, Job, Json, Value
 
 _WORKFLOW = "org.jenkinsci.plugins.workflow.job.Workflow"
+_MULTIJOB = "com.tikal.jenkins.plugins.multijob.MultiJob"
+_CLASSES = {
+    "pipeline": (f"{_WORKFLOW}Job", f"{_WORKFLOW}Run"),
+    "multibranch": (f"{_WORKFLOW}Job", f"{_WORKFLOW}Run"),
+    "freestyle": ("hudson.model.FreeStyleProject", "hudson.model.FreeStyleBuild"),
+    "matrix": ("hudson.matrix.MatrixProject", "hudson.matrix.MatrixBuild"),
+    "matrix run": ("hudson.matrix.MatrixConfiguration", "hudson.matrix.MatrixRun"),
+    "multijob": (f"{_MULTIJOB}Project", f"{_MULTIJOB}Build"),
+}
 LISTED_BUILDS = 100
 
 
 def relative_url(job: Job) -> str:
-    return "".join(f"job/{quote(part, safe='!$&()*+,=@')}/" for part in job.name.split("/"))
+    *folders, name = (quote(part, safe="!$&()*+,=@") for part in job.name.split("/"))
+    return "".join(f"job/{folder}/" for folder in folders) + (
+        f"{name}/" if job.kind == "matrix run" else f"job/{name}/"
+    )
 
 
 def job_view(jenkins: Controller, job: Job, *, with_tree: bool) -> Json:
@@ -32,6 +44,7 @@ def job_view(jenkins: Controller, job: Job, *, with_tree: bool) -> Json:
         "fullName": job.name,
         "buildable": job.buildable,
         "inQueue": job.kind == "freestyle" and any(item.job is job for item in jenkins.waiting()),
+        **({} if job.kind in ("pipeline", "multibranch") else {"scm": {"userRemoteConfigs": [{"url": job.remote}]}}),
         "nextBuildNumber": job.next_number,
         "property": [{}, declared] if definitions else [],
         "builds": (views if with_tree else brief)[:LISTED_BUILDS],
@@ -47,7 +60,7 @@ def build_view(jenkins: Controller, build: Build) -> Json:
     change_set: Json = {"items": items, "kind": "git" if items else None}
     changes: Json = {"changeSets": [change_set] if items else []} if build.is_pipeline else {"changeSet": change_set}
     return {
-        **_executable(jenkins, build),
+        **executable(jenkins, build),
         "id": str(build.number),
         "queueId": build.queue_id,
         "building": build.building,
@@ -57,8 +70,9 @@ def build_view(jenkins: Controller, build: Build) -> Json:
         "duration": build.duration,
         "displayName": f"#{build.number}",
         "artifacts": [{"relativePath": path, "fileName": path.rpartition("/")[2]} for path in build.artifacts],
-        "actions": [action for real in _actions(build) for action in ({}, real)],
+        "actions": [action for real in _actions(jenkins, build) for action in ({}, real)],
         **changes,
+        **_parts(jenkins, build),
     }
 
 
@@ -74,50 +88,61 @@ def item_view(jenkins: Controller, item: Item) -> Json:
     }
     if item.left_at is None:
         return view
-    left = {"cancelled": item.build is None, "executable": item.build and _executable(jenkins, item.build)}
+    left = {"cancelled": item.build is None, "executable": item.build and executable(jenkins, item.build)}
     return {**view, "_class": "hudson.model.Queue$LeftItem", "why": None, **left}
 
 
-def report_view(jenkins: Controller, build: Build, cases: list[Case]) -> Json:
-    def case_view(case: Case) -> Json:
-        failed = case.failure is not None
-        status = ("FAILED" if jenkins.newer else "REGRESSION") if failed else "PASSED"
-        names = {"className": case.class_name, "name": case.name}
-        return {**names, "status": status, "age": int(failed), "errorDetails": case.failure, "stdout": None}
-
-    failures = sum(case.failure is not None for case in cases)
-    suites = [
-        {"enclosingBlockNames": [stage] * build.is_pipeline, "cases": [case_view(c) for c in cases if c.stage == stage]}
-        for stage in dict.fromkeys(case.stage for case in cases)
-    ]
-    counts = {"failCount": failures, "passCount": len(cases) - failures, "skipCount": 0}
-    return {"_class": "hudson.tasks.junit.TestResult", **counts, "suites": suites}
+def executable(jenkins: Controller, build: Build) -> Json:
+    url = f"{_task(jenkins, build.job)['url']}{build.number}/"
+    return {"_class": _CLASSES[build.job.kind][1], "number": build.number, "url": url}
 
 
 def _task(jenkins: Controller, job: Job) -> Json:
-    kind = "hudson.model.FreeStyleProject" if job.kind == "freestyle" else f"{_WORKFLOW}Job"
     url = f"{jenkins.root_url}{jenkins.context_path}/{relative_url(job)}"
-    return {"_class": kind, "name": job.name.rpartition("/")[2], "url": url}
+    return {"_class": _CLASSES[job.kind][0], "name": job.name.rpartition("/")[2], "url": url}
 
 
-def _executable(jenkins: Controller, build: Build) -> Json:
-    kind = f"{_WORKFLOW}Run" if build.is_pipeline else "hudson.model.FreeStyleBuild"
-    return {"_class": kind, "number": build.number, "url": f"{_task(jenkins, build.job)['url']}{build.number}/"}
+def _parts(jenkins: Controller, build: Build) -> Json:
+    if build.job.kind == "multijob":
+        subs = [
+            {"buildNumber": sub.number, "result": sub.result, "url": f"{relative_url(sub.job)}{sub.number}/"}
+            for sub in build.started
+        ]
+        return {"subBuilds": subs}
+    if build.job.kind != "matrix":
+        return {}
+    # A combination that this build left out is listed all the same, with an older run.
+    older = (other for number, other in sorted(build.job.builds.items()) if number <= build.number)
+    runs = {run.job.name: run for other in older for run in other.started if run.number in run.job.builds}
+    return {"runs": [{**executable(jenkins, run), "result": run.result} for run in runs.values()]}
 
 
-def _actions(build: Build) -> Iterator[Json]:
+def _actions(jenkins: Controller, build: Build) -> Iterator[Json]:
     job = build.job
     yield _causes(build.causes)
     yield from _parameters(job, build.parameters)
     if job.kind == "multibranch":
         revision = {"hash": build.commit, "head": {"name": unquote(job.name.rpartition("/")[2])}}
         yield {"_class": "jenkins.scm.api.SCMRevisionAction", "revision": revision}
-    for commit in filter(None, (job.library_commit, build.checked_out and build.commit)):
-        built = {"SHA1": commit, "branch": [{"SHA1": commit, "name": "refs/remotes/origin/main"}]}
-        remote = f"https://git.example/{'library' if commit == job.library_commit else 'app'}.git"
-        yield {"_class": "hudson.plugins.git.util.BuildData", "lastBuiltRevision": built, "remoteUrls": [remote]}
+    if job.library_commit:
+        libraries = [{"name": "shared", "version": "main"}]
+        yield {"_class": "org.jenkinsci.plugins.workflow.libs.LibrariesAction", "libraries": libraries}
+        yield _build_data("https://git.example/library.git", job.library_commit, "main")
+    if build.checked_out and build.commit:
+        for remote, commit in {job.remote: build.commit, **job.other_checkouts}.items():
+            yield _build_data(remote, commit, "refs/remotes/origin/main")
+    if build.started and job.kind in ("freestyle", "matrix run"):
+        seen = [
+            executable(jenkins, b) if b.number in b.job.builds and not b.job.hidden else None for b in build.started
+        ]
+        yield {"_class": "hudson.plugins.parameterizedtrigger.BuildInfoExporterAction", "triggeredBuilds": seen}
     if build.abort_cause:
         yield {"_class": "jenkins.model.InterruptedBuildAction", "causes": [{"_class": build.abort_cause}]}
+
+
+def _build_data(remote: str, commit: str, branch: str) -> Json:
+    built = {"SHA1": commit, "branch": [{"SHA1": commit, "name": branch}]}
+    return {"_class": "hudson.plugins.git.util.BuildData", "lastBuiltRevision": built, "remoteUrls": [remote]}
 
 
 def _causes(causes: list[Json]) -> Json:
