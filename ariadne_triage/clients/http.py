@@ -23,6 +23,7 @@ from ariadne_triage.errors import (
 TIMEOUT = httpx.Timeout(20, connect=5)
 MAX_REPLY_BYTES = 16 * 1024 * 1024
 MAX_REPLY_SECONDS = 60
+MAX_STREAM_SECONDS = 300
 
 
 class Reply(BaseModel):
@@ -59,10 +60,13 @@ class Service:
     def close(self) -> None:
         self._client.close()
 
+    def url_of(self, path: str) -> str:
+        return f"{self.url}/{path}"
+
     @contextmanager
     def stream(self, method: str, path: str, *, accept: tuple[int, ...] = (), **sent: Any) -> Iterator[httpx.Response]:
         try:
-            with self._client.stream(method, f"{self.url}/{path}", **sent) as response:
+            with self._client.stream(method, self.url_of(path), **sent) as response:
                 if not (response.is_success or response.status_code in accept):
                     raise self._status_error(response, path)
                 yield response
@@ -81,16 +85,25 @@ class Service:
                     raise TemporaryError(f"{self._name}'s reply to /{path} took over {MAX_REPLY_SECONDS} s")
         return bytes(body)
 
+    def chunks(self, path: str) -> Iterator[bytes]:
+        """A body of any size. Whoever reads it bounds the bytes."""
+        deadline = time.monotonic() + MAX_STREAM_SECONDS
+        with self.stream("GET", path) as response:
+            for chunk in response.iter_bytes():
+                yield chunk
+                if time.monotonic() > deadline:
+                    raise BadReplyError(f"{self._name}'s reply to /{path} took over {MAX_STREAM_SECONDS} s")
+
     def parse(self, shape: type[R], method: str, path: str, **sent: Any) -> R:
         try:
             return shape.model_validate_json(self.read(method, path, **sent))
         except ValidationError as error:
-            message = f"{self.url}/{path} did not answer as {self._name} does ({first_problem(error)})"
+            message = f"{self.url_of(path)} did not answer as {self._name} does ({first_problem(error)})"
             raise BadReplyError(f"{message}; {self._check_url}") from error
 
     def _status_error(self, response: httpx.Response, path: str) -> AriadneError:
         status = response.status_code
-        message = f"{self._name} answered {status} {httpx.codes.get_reason_phrase(status)} to {self.url}/{path}"
+        message = f"{self._name} answered {status} {httpx.codes.get_reason_phrase(status)} to {self.url_of(path)}"
         if status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             message += f"; {self._check_access}"
         elif response.is_redirect:

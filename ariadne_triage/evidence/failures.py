@@ -1,20 +1,25 @@
 """The build's failed steps: exactly, where a Pipeline plugin tells, and otherwise as the console suggests."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ariadne_triage.clients.jenkins.stages import Node, Stages
-from ariadne_triage.evidence.console import MAX_FAILURES, POST_STAGE, Console, Failure
+from ariadne_triage.clients.jenkins.stages import STAGE_VIEW, Stages, StepLog
+from ariadne_triage.evidence.console import MAX_FAILURES, POST_STAGE, Console, Failure, Section
 from ariadne_triage.evidence.digest import Digest, Watched
 from ariadne_triage.evidence.excerpt import last_lines, passage
 from ariadne_triage.evidence.lines import read_pieces
+from ariadne_triage.evidence.places import Place, failed_places, without_fail_fast
 from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.relays import PROPAGATED
+from ariadne_triage.evidence.tally import Tally
 from ariadne_triage.evidence.text import clip
 from ariadne_triage.model.evidence import FailedStep
 from ariadne_triage.model.results import FailedTest
 
 _ERROR_BYTES, _ENDING_BYTES, _HIGHLIGHT_BYTES, _CONTEXT_BYTES = 800, 3000, 2500, 2000
 _TOO_MANY = "the build has more stages, steps or failures than were read"
+_AFTERWORD = re.compile(r"^Finished: |ErrorAction\$ErrorId: ")
 
 
 class Failures(NamedTuple):
@@ -22,17 +27,12 @@ class Failures(NamedTuple):
     gaps: list[str]
 
 
-class _Place(NamedTuple):
-    stage: Node
-    step: Node | None
-
-    @property
-    def node(self) -> Node:
-        return self.step or self.stage
+def unjudged(console: Console) -> Failures:
+    return Failures([], [_TOO_MANY] if console.overflowed else [])
 
 
 def from_console(console: Console, tests: Sequence[FailedTest], redact: Redactor) -> Failures:
-    failures, gaps = console.failures, [_TOO_MANY] if console.overflowed else []
+    failures, gaps = _failures(console), [_TOO_MANY] if console.overflowed else []
     if not any(failure.error for failure in failures):
         if tests and console.result == "UNSTABLE":
             return Failures([], gaps)
@@ -48,75 +48,66 @@ def from_console(console: Console, tests: Sequence[FailedTest], redact: Redactor
 
 
 def from_stages(
-    stages: Stages, console: Console, tests: Sequence[FailedTest], watched: Watched, redact: Redactor
+    stages: Stages, console: Console, tally: Tally, tests: Sequence[FailedTest], watched: Watched, redact: Redactor
 ) -> Failures | None:
     """None if the plugin shows no failure, as when a Jenkinsfile does not compile."""
-    gaps: list[str] = []
-    places = sorted(_places(stages, console, tests, gaps), key=lambda place: place.node.end_millis)
-    if console.overflowed:
-        gaps.append(_TOO_MANY)
+    every, complete = failed_places(stages, console, tests)
+    places, failures = without_fail_fast(every, tally), _failures(console)
     if not places:
         return None
-    if len(places) > MAX_FAILURES:
-        gaps.append(_TOO_MANY)
-        places = places[:MAX_FAILURES]
-    fatal = next((failure for failure in console.failures if failure.error and not failure.caught), None)
+    gaps = [] if complete and len(places) <= MAX_FAILURES and not console.overflowed else [_TOO_MANY]
+    if stages.plugin == STAGE_VIEW and tally.failed_branches > len(_ended_stages(every, console)):
+        gaps.append("more parallel branches failed than Stage View shows")
+    places = places[:MAX_FAILURES]
+    fatal = next((failure for failure in failures if failure.error and not failure.caught), None)
     uncaught = [place for place in places if not _was_caught(place, console)]
     decisive = [place for place in uncaught if place.stage.name != POST_STAGE] or uncaught or ([] if fatal else places)
-    # Graph View gives no error's text, and the console gives only the one that ended the build.
-    said = passage(fatal.error, _ERROR_BYTES, redact) if fatal and len(decisive) == 1 else ""
+    # The console gives only the error that ended the build, and only the name of the branch that failed first.
+    only = fatal if len(decisive) == 1 else None
+    said = passage(only.error, _ERROR_BYTES, redact) if only else ""
+    first_branch = only.section.stage if only and only.section.interleaved and tally.failed_branches else None
 
     # A plugin shows a stage as green if `catchError` caught its failure, and misses one outside any stage.
     named = {place.stage.name for place in places}
-    steps = [_guessed(f, not fatal, redact) for f in console.failures if f.caught and f.section.stage not in named]
+    steps = [_guessed(f, not fatal, redact) for f in failures if f.caught and f.section.stage not in named]
     for place in places:
-        error = (said if place in decisive else "") or clip(redact(place.node.error or ""), _ERROR_BYTES)
-        facts = {"error": error, "ended_build": place in decisive, "started_at": place.node.started_at}
-        output = _described(_output(stages, place, console, watched), redact)
-        steps.append(output.model_copy(update={"stage": clip(redact(place.stage.name), 100), **facts}))
+        ended = place in decisive
+        log = stages.log(place.step) if place.step else StepLog(())
+        output = _described(_output(log, place, console, watched), redact)
+        error = (said if ended else "") or clip(redact(place.node.error or log.error), _ERROR_BYTES)
+        stage = clip(redact(place.label(first_branch if ended else None)), 100)
+        facts = {"stage": stage, "error": error, "ended_build": ended, "started_at": place.node.started_at}
+        steps.append(output.model_copy(update=facts))
     if fatal and not decisive:
         steps.append(_guessed(fatal, True, redact))
     return Failures(steps, gaps)
 
 
-def _was_caught(place: _Place, console: Console) -> bool:
+def _failures(console: Console) -> list[Failure]:
+    """A failed `build` step ends a Pipeline with a line that does not look like an error."""
+    failures = console.failures
+    last = [line for line in console.whole.tail if not _AFTERWORD.search(line.text)][-1:]
+    if not (last and PROPAGATED.fullmatch(last[0].text)) or any(f.error and not f.caught for f in failures):
+        return failures
+    section = next(
+        (failure.section for failure in failures if not failure.error), Section(None, None, Digest(), Digest())
+    )
+    return [*(failure for failure in failures if failure.error), Failure(section, last)]
+
+
+def _was_caught(place: Place, console: Console) -> bool:
     caught = {failure.section.stage for failure in console.failures if failure.caught}
     return place.stage.name in caught or place.node.status.lower() == "unstable"
 
 
-def _places(stages: Stages, console: Console, tests: Sequence[FailedTest], gaps: list[str]) -> Iterator[_Place]:
-    # Stage View shows the stages that were skipped after a failure as failed too, with the same error.
-    skipped = console.skipped - set(console.started)
-    suspects = [stage for stage in stages.nodes if stage.went_wrong and stage.name not in skipped]
-    if len(suspects) > 3 * MAX_FAILURES:
-        gaps.append(_TOO_MANY)
-    errors, bare = set(), []
-    for stage in suspects[: 3 * MAX_FAILURES]:
-        steps, complete = stages.steps(stage)
-        if not complete:
-            gaps.append(_TOO_MANY)
-        if steps:
-            console.add_started([stage.name])
-        failed = [step for step in steps if step.went_wrong and not _only_reports_tests(step)]
-        errors |= {step.error for step in failed if step.error}
-        yield from (_Place(stage, step) for step in failed)
-        if not failed and not any(child.went_wrong for child in stage.children):
-            bare.append(stage)
-    tested = {name for test in tests for name in test.stages}
-    for stage in bare:
-        explained_by_tests = stage.status.lower() == "unstable" and stage.name in tested
-        if stage.error not in errors and not explained_by_tests:
-            yield _Place(stage, None)
+def _ended_stages(places: Sequence[Place], console: Console) -> set[str]:
+    return {p.stage.id for p in places if p.stage.name != POST_STAGE and not _was_caught(p, console)}
 
 
-def _only_reports_tests(step: Node) -> bool:
-    return step.status.lower() == "unstable" and "junit" in step.name.lower()
-
-
-def _output(stages: Stages, place: _Place, console: Console, watched: Watched) -> Digest:
+def _output(log: StepLog, place: Place, console: Console, watched: Watched) -> Digest:
     """Stage View gives only a log's last 10 KiB. A step in the console that ends in the same way has all of it."""
     output = Digest(watched)
-    for piece in read_pieces(stages.log(place.step) if place.step else ()):
+    for piece in read_pieces(log):
         output.add(piece)
     end = [line.text for line in output.tail]
     in_stage = (failure.own_output for failure in console.failures if failure.section.stage == place.stage.name)

@@ -24,12 +24,17 @@ class Standing(Record):
     """None if an upstream build could not be read."""
     newer_build: int | None
     queued: bool
+    is_matrix_run: bool = False
+    waiting_upstream: tuple[BuildRef, ...] = ()
+    """Upstream builds that outlasted this one and have not passed, so that its failure may be theirs too."""
 
 
 class History(Record):
     """What the store says has been done."""
 
     acted_before: bool = False
+    acted_relative: str | None = None
+    """A waiting upstream build, or a failed downstream one, that has had an action."""
     unsettled: str | None = None
     """Another incident of this job whose action may still be running."""
     slots: tuple[Slot, ...] = ()

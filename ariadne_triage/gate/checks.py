@@ -1,6 +1,6 @@
 """The gate: one small function per check, and the list of them. A check returns what is wrong, or None."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from ariadne_triage.gate.case import Case, Standing
@@ -117,9 +117,21 @@ def _evidence_fresh(case: Case) -> Problem:
 
 
 def _no_unrepeatable_stage(case: Case) -> Problem:
-    patterns = [pattern.lower() for pattern in case.policy.settings_for(case.ref.job).no_retry_after_stages]
-    started = [stage for stage in case.bundle.jenkins.started_stages if listed(stage.lower(), patterns)]
-    return f"the stage {started[0]} has started, and is in no_retry_after_stages" if started else None
+    """A rebuild repeats its downstream builds too. A freestyle one has no stages, so a job's name counts as one."""
+
+    def barred(names: Sequence[str], job: str) -> str | None:
+        patterns = [pattern.lower() for pattern in case.policy.settings_for(job).no_retry_after_stages]
+        return next((name for name in names if listed(name.lower(), patterns)), None)
+
+    job, build = case.ref.job, case.bundle.jenkins
+    if stage := barred(build.started_stages, job):
+        return f"the stage {stage} has started, and is in no_retry_after_stages"
+    for other in build.downstream:
+        if stage := barred(other.started_stages, job) or barred(other.started_stages, other.job):
+            return f"the stage {stage} of {other.job}/{other.build} has started, and is in no_retry_after_stages"
+        if barred([part for part in other.job.split("/") if part not in job.split("/")], job):
+            return f"{other.job}/{other.build} has started, and its name is in no_retry_after_stages"
+    return None
 
 
 @_of_standing
@@ -128,6 +140,8 @@ def _rebuild_possible(case: Case, standing: Standing) -> Problem:
     overrides = set(case.action.rebuild_parameters) if case.action else set()
     if not standing.signed_in:
         return "JENKINS_USER is not set, so Ariadne could not tell its own builds from others"
+    if standing.is_matrix_run:
+        return "a matrix run cannot be built by itself; its parent's incident covers it"
     if not standing.buildable:
         return "the job is disabled"
     if unknown := overrides - standing.declared_parameters:
@@ -141,6 +155,18 @@ def _no_earlier_action(case: Case) -> Problem:
     if case.switches.max_actions == 0:
         return "ARIADNE_HERMES_MAX_ACTIONS_PER_INCIDENT is 0"
     return "this incident has already had its action" if case.history.acted_before else None
+
+
+@_of_standing
+def _fault_not_shared(case: Case, standing: Standing) -> Problem:
+    """One fault gets one action. It goes to the upstream build, whose rebuild also repeats this one."""
+    if case.history.acted_relative:
+        return f"{case.history.acted_relative} shares this failure, and has had its action"
+    jobs = case.action.jobs if case.action else ()
+    heirs = (up for up in standing.waiting_upstream if listed(up.job, case.switches.jobs) and listed(up.job, jobs))
+    return next(
+        (f"{up.id} may have waited for this build, so the action is left to its incident" for up in heirs), None
+    )
 
 
 def _no_unsettled_claim(case: Case) -> Problem:
@@ -195,6 +221,7 @@ CHECKS: tuple[tuple[str, Reason, Test], ...] = (
     ("no_unrepeatable_stage", Reason.NO_RETRY_STAGE_STARTED, _no_unrepeatable_stage),
     ("rebuild_possible", Reason.REBUILD_NOT_POSSIBLE, _rebuild_possible),
     ("no_earlier_action", Reason.ACTION_ALREADY_TAKEN, _no_earlier_action),
+    ("fault_not_shared", Reason.SHARED_FAULT, _fault_not_shared),
     ("no_unsettled_claim", Reason.UNSETTLED_CLAIM, _no_unsettled_claim),
     ("not_own_build", Reason.OWN_BUILD, _not_own_build),
     ("within_caps", Reason.CAP_REACHED, _within_caps),

@@ -9,6 +9,8 @@ from ariadne_triage.model.results import Results
 
 
 class FailedStep(Record):
+    build: str | None = None
+    """The id of the downstream build or matrix run that it is in, if it is not in the incident's own."""
     stage: str | None = None
     error: str = ""
     """What Jenkins itself said, such as `script returned exit code 1`."""
@@ -25,6 +27,17 @@ class FailedStep(Record):
     started_at: datetime | None = None
 
 
+class Downstream(Record):
+    """A build that the incident's build started, directly or not. One that passed has no URL and no excerpt."""
+
+    job: str
+    build: int
+    result: str | None = None
+    url: str | None = None
+    started_stages: tuple[str, ...] = ()
+    console_excerpt: str = ""
+
+
 class JenkinsEvidence(Results):
     source: Literal["jenkins", "file"]
     retrieved_at: datetime
@@ -33,6 +46,8 @@ class JenkinsEvidence(Results):
     url: str | None = None
     branch: str | None = None
     commit: str | None = None
+    repository: str | None = None
+    """The remote that `commit` was checked out from."""
     started_at: datetime | None = None
     ended_at: datetime | None = None
     result: str | None = None
@@ -42,6 +57,7 @@ class JenkinsEvidence(Results):
     console_excerpt: str = ""
     baseline_builds: tuple[int, ...] = ()
     """The green builds whose lines were discounted."""
+    downstream: tuple[Downstream, ...] = ()
     agent_pods: tuple[str, ...] = ()
     """The Kubernetes pods that the console names as its agents, as `NAMESPACE/POD` or only `POD`."""
     gaps: tuple[str, ...] = ()

@@ -32,6 +32,7 @@ class Reason(StrEnum):
     NO_RETRY_STAGE_STARTED = "no_retry_stage_started"
     REBUILD_NOT_POSSIBLE = "rebuild_not_possible"
     ACTION_ALREADY_TAKEN = "action_already_taken"
+    SHARED_FAULT = "shared_fault"
     UNSETTLED_CLAIM = "unsettled_claim"
     OWN_BUILD = "own_build"
     CAP_REACHED = "cap_reached"

@@ -75,6 +75,8 @@ def sight(signature: Signature, bundle: Bundle) -> Sighting | None:
 
 
 def describe(step: FailedStep) -> str:
+    if step.build:
+        return f"stage {step.stage} of {step.build}" if step.stage else f"build {step.build}"
     return f"stage {step.stage}" if step.stage else "the build"
 
 
@@ -96,7 +98,7 @@ def _last_word(rule: Rule, text: str) -> Finding | None:
 
 def _outside_the_console(bundle: Bundle) -> Iterator[Sighting]:
     steps = bundle.jenkins.failed_steps
-    if len(steps) > 1:
+    if len(steps) > 1 or any(other.result != "SUCCESS" for other in bundle.jenkins.downstream):
         return  # Tests and pod logs cannot be told apart by step, so they may belong to a failure that was caught.
     stage, start = (steps[0].stage, steps[0].started_at) if steps else (None, None)
     for test in bundle.jenkins.failed_tests:

@@ -29,12 +29,13 @@ def look(run: Run, jenkins: Jenkins | None) -> Verdict:
     diagnosis = run.incident().diagnosis
     if diagnosis is None:
         raise PermanentError(f"{run.ref.id} has no diagnosis")
+    standing = _standing(run, jenkins) if jenkins else None
     case = Case(
         ref=run.ref,
         bundle=run.evidence().bundle,
         diagnosis=diagnosis,
-        standing=_standing(run, jenkins) if jenkins else None,
-        history=_history(run, diagnosis),
+        standing=standing,
+        history=_history(run, diagnosis, standing),
         policy=run.policy,
         rules=built_in_rules(),
         switches=run.switches(),
@@ -68,17 +69,20 @@ def _standing(run: Run, jenkins: Jenkins) -> Standing:
         unreadable_parameters=frozenset(name for name, value in build.parameters.items() if value is None),
         started_by_ariadne=own,
         queued=queued,
+        is_matrix_run=build.is_matrix_run,
+        waiting_upstream=tuple(lineage.waiting_upstream(run, jenkins, build)),
         newer_build=max((other.number for other in job.builds if other.number > build.number), default=None),
     )
 
 
-def _history(run: Run, diagnosis: Diagnosis) -> History:
+def _history(run: Run, diagnosis: Diagnosis, standing: Standing | None) -> History:
     action, now = diagnosis.requested_action.id if diagnosis.requested_action else None, run.clock.now()
     of_job = run.store.of_job(Claim, run.ref.job)
     # The repair that this run has just made is the first half of the same action.
     earlier = [c for c in of_job if c.ref == run.ref and (c.act, c.owner, c.action) != ("repair", run.owner, action)]
     return History(
         acted_before=bool(earlier),
+        acted_relative=lineage.acted_relative(run, standing.waiting_upstream if standing else ()),
         unsettled=claims.unsettled(run.store, of_job, run.ref, now),
         slots=claims.slots(run.store, action, now) if action else (),
     )

@@ -1,7 +1,9 @@
-"""Whether Ariadne itself started a build. Its event can come before its number is recorded, so go by its cause."""
+"""Who started a build. An event for Ariadne's own can come before its number is recorded, so go by its cause."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from itertools import islice
 
 from ariadne_triage.actions import claims
 from ariadne_triage.clients.jenkins.client import Jenkins
@@ -27,11 +29,34 @@ def own_users(run: Run, jenkins: Jenkins) -> list[str]:
 
 def own_origin(run: Run, jenkins: Jenkins, build: Build) -> tuple[BuildRef, Build] | None:
     """This build, or the one upstream of it, that one of Ariadne's users started."""
-    users, pending, seen, unreadable = own_users(run, jenkins), [(run.ref, build)], {run.ref}, False
+    users = own_users(run, jenkins)
+    ours = ((ref, b) for ref, b in _descent(jenkins, run.ref, build) if any(c.is_user(users) for c in b.causes))
+    return next(ours, None)
+
+
+def waiting_upstream(run: Run, jenkins: Jenkins, build: Build) -> list[BuildRef]:
+    """Jenkins does not say whether an upstream build waited, so take each that outlasted this one and may be red."""
+    waiting = []
+    with suppress(UnknownLineageError):  # The gate refuses that for another reason.
+        for ref, other in islice(_descent(jenkins, run.ref, build), 1, None):
+            if not other.is_terminal or not other.duration or (other.has_failed and other.ended_at >= build.ended_at):
+                waiting.append(ref)
+    return waiting
+
+
+def acted_relative(run: Run, upstream: Sequence[BuildRef]) -> str | None:
+    """The id of a build that shares this one's failure, and has a claim."""
+    below = (BuildRef(d.job, d.build) for d in run.evidence().bundle.jenkins.downstream if d.result != "SUCCESS")
+    claimed = (ref for ref in (*upstream, *below) if any(c.ref == ref for c in run.store.of_job(Claim, ref.job)))
+    return next((ref.id for ref in claimed), None)
+
+
+def _descent(jenkins: Jenkins, ref: BuildRef, build: Build) -> Iterator[tuple[BuildRef, Build]]:
+    """This build, and then all that are upstream of it."""
+    pending, seen, unreadable = [(ref, build)], {ref}, False
     while pending:
         ref, build = pending.pop()
-        if any(cause.is_user(users) for cause in build.causes):
-            return ref, build
+        yield ref, build
         for cause in build.causes:
             upstream = BuildRef(cause.upstream_project or "", cause.upstream_build or 0)
             if not upstream.number or upstream in seen:
@@ -44,7 +69,6 @@ def own_origin(run: Run, jenkins: Jenkins, build: Build) -> tuple[BuildRef, Buil
             unreadable |= len(pending) == known
     if unreadable:
         raise UnknownLineageError("an upstream build cannot be read")
-    return None
 
 
 def attach_to_parent(run: Run, origin: BuildRef, build: Build) -> bool:

@@ -9,7 +9,7 @@ from ariadne_triage.model.claim import Act, Claim, claim_name
 from ariadne_triage.model.incident import Kind
 from ariadne_triage.model.policy import Action
 from ariadne_triage.model.reasons import Reason
-from ariadne_triage.pipeline import gate
+from ariadne_triage.pipeline import gate, lineage
 from ariadne_triage.pipeline.run import Run
 
 
@@ -36,6 +36,7 @@ def obtain(run: Run, jenkins: Jenkins, act: Act, chosen: Chosen, detail: str) ->
         raise PermanentError(f"the diagnosis of {run.ref.id} has changed since the gate read it")
 
     ref, now = run.ref, run.clock.now()
+    upstream = lineage.waiting_upstream(run, jenkins, jenkins.build(ref))
     if problem := claims.reserve(run.store, ref, chosen.id, chosen.action.caps, now):
         return run.hand_over(Reason.CAP_REACHED, problem)
     try:
@@ -49,6 +50,8 @@ def obtain(run: Run, jenkins: Jenkins, act: Act, chosen: Chosen, detail: str) ->
     # Each of two racing incidents writes its claim and then reads the other's, so at most one goes on.
     if rival := claims.unsettled(run.store, run.store.of_job(Claim, ref.job), ref, now):
         return run.hand_over(Reason.UNSETTLED_CLAIM, f"the action for {rival} may still be running")
+    if relative := lineage.acted_relative(run, upstream):
+        return run.hand_over(Reason.SHARED_FAULT, f"{relative} shares this failure, and has had its action")
     switches = run.switches()
     if not (switches.triage and switches.remediation):
         return run.hand_over(Reason.REMEDIATION_DISABLED, f"switched off just before the {act}")

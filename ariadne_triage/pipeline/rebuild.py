@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from ariadne_triage.actions import following, rebuilding
+from ariadne_triage.clients.jenkins.checkouts import own_checkout
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build, Job
 from ariadne_triage.errors import NotFoundError, PermanentError, RefusedError, TemporaryError
@@ -39,7 +40,7 @@ def rebuild(run: Run, jenkins: Jenkins) -> Outcome:
     rebuilt = following.finished(jenkins, BuildRef(run.ref.job, number), run.clock, deadline)
     if rebuilt is None:
         return run.hand_over(Reason.REBUILD_OUTCOME_UNKNOWN, f"build {number} had not ended at the time limit")
-    return _conclude(run, failed, rebuilt, parameters)
+    return _conclude(run, job, failed, rebuilt, parameters)
 
 
 def _request(run: Run, jenkins: Jenkins, job: Job, failed: Build, parameters: Mapping[str, str]) -> Reason | None:
@@ -72,18 +73,21 @@ def _not_started(run: Run, error: Exception) -> Reason:
     return run.hand_over(Reason.REBUILD_NOT_STARTED, str(error), run.event(Kind.REBUILD_FINISHED, succeeded=False))
 
 
-def _conclude(run: Run, failed: Build, rebuilt: Build, parameters: Mapping[str, str]) -> Reason:
-    same = rebuilt.commit == failed.commit if rebuilt.commit and failed.commit else None
-    proof = {"build": rebuilt.number, "commit": rebuilt.commit, "same_commit": same}
+def _conclude(run: Run, job: Job, failed: Build, rebuilt: Build, parameters: Mapping[str, str]) -> Reason:
+    repository = run.policy.settings_for(run.ref.job).repository
+    before, commit = (own_checkout(build, repository, job).commit for build in (failed, rebuilt))
+    same = commit == before if commit and before else None
+    proof = {"build": rebuilt.number, "commit": commit, "same_commit": same}
     said, green = f"build {rebuilt.number} ended as {rebuilt.result}", rebuilt.result == "SUCCESS"
     finished = run.event(Kind.REBUILD_FINISHED, said, succeeded=green, **proof)
     if not green:
         return run.hand_over(Reason.REBUILD_FAILED, said, finished)
     if name := rebuilding.differing_parameter(rebuilt, parameters):
         return run.hand_over(Reason.REBUILD_UNPROVEN, f"{said}, but with another value for {name}", finished)
-    if not rebuilt.commit:
-        return run.hand_over(Reason.REBUILD_UNPROVEN, f"{said}, but Jenkins names no commit for it", finished)
+    if not commit:
+        unknown = "its commit is unknown; if it checks out several, set the job's repository in the policy"
+        return run.hand_over(Reason.REBUILD_UNPROVEN, f"{said}, but {unknown}", finished)
     which = {True: "the same commit", False: "another commit", None: "commit"}[same]
-    detail = f"build {rebuilt.number} is green on {which} {rebuilt.commit[:12]}"
+    detail = f"build {rebuilt.number} is green on {which} {commit[:12]}"
     run.record(finished, run.event(Kind.RESOLVED, detail, reason=Reason.REBUILD_PASSED, **proof))
     return Reason.REBUILD_PASSED

@@ -21,6 +21,11 @@ from ariadne_triage.model.identity import BuildRef
         ("http://ci.example/job/app/job/feature%2Fx/3", "http://ci.example", "app/feature%2Fx/3"),
         ("http://ci.example/view/all/job/app/view/change-requests/job/PR-7/1/", "http://ci.example", "app/PR-7/1"),
         ("http://ci.example/job/job/job/2024/5/testReport/", "http://ci.example", "job/2024/5"),
+        ("http://ci.example/job/m/jdk=17,os=linux/42/console", "http://ci.example", "m/jdk=17,os=linux/42"),
+        ("http://ci.example/job/m/42/os=my%20box/console", "http://ci.example", "m/os=my box/42"),
+        ("http://ci.example/job/m/./os%3Dlinux/42/", "http://ci.example", "m/os=linux/42"),
+        ("http://ci.example/job/team/job/a=b/42/artifact/c=d", "http://ci.example", "team/a=b/42"),
+        ("http://ci.example/job/app/42/?page=2", "http://ci.example", "app/42"),
     ],
 )
 def test_a_browsers_url_names_its_build(url, base, incident_id):
@@ -58,6 +63,8 @@ def test_a_result_alone_does_not_make_a_build_terminal(fields):
         (["x.CauseOfInterruption$UserInterruption"], False),
         (["x.CancelledCause"], False),
         (["x.TimeoutStepExecution$ExceededTimeout", "x.CauseOfInterruption$UserInterruption"], False),
+        (["x.TimeoutStepExecution$ExceededTimeout", "x.ParallelStep$FailFastCause"], True),
+        (["x.ParallelStep$FailFastCause"], False),
         ([], False),
     ],
 )

@@ -71,6 +71,14 @@ def slots(count, job):
     return [{"incident": f"other-{n}", "job": job_label(job)} for n in range(count)]
 
 
+def downstream(job, *stages):
+    return {"bundle__jenkins__downstream": [{"job": job, "build": 1, "result": "SUCCESS", "started_stages": stages}]}
+
+
+def barring(job, stage):
+    return {"policy__jobs": [{"match": [job], "no_retry_after_stages": [stage]}]}
+
+
 REFUSALS = [
     ("build_not_confirmed", {"bundle__jenkins__source": "file"}),
     ("build_not_failed", {"standing__failed": False}),
@@ -91,12 +99,22 @@ REFUSALS = [
     ("evidence_incomplete", {"bundle__jenkins__gaps": ["cut"]}),
     ("evidence_stale", {"now": NOW + timedelta(hours=24, seconds=1)}),
     ("no_retry_stage_started", {"bundle__jenkins__started_stages": ["Test", "Deploy to staging"]}),
+    ("no_retry_stage_started", downstream("lib", "Publish")),
+    ("no_retry_stage_started", downstream("deploy/main")),
+    ("no_retry_stage_started", {**downstream("lib", "Tag"), **barring("lib", "tag")}),
+    ("no_retry_stage_started", {**downstream("lib", "Tag"), **barring("app", "tag")}),
+    ("rebuild_not_possible", {"standing__is_matrix_run": True}),
     ("rebuild_not_possible", {"standing__buildable": False}),
     ("rebuild_not_possible", {"standing__signed_in": False}),
     ("rebuild_not_possible", {"standing__unreadable_parameters": ["KEY"]}),
     ("rebuild_not_possible", {"policy__actions__unlock__rebuild_parameters": {"TYPO": "x"}}),
     ("action_already_taken", {"history__acted_before": True}),
     ("action_already_taken", {"switches__ARIADNE_HERMES_MAX_ACTIONS_PER_INCIDENT": 0}),
+    ("shared_fault", {"history__acted_relative": "lib/1"}),
+    (
+        "shared_fault",
+        {"standing__waiting_upstream": [("all", 1)], "switches__ARIADNE_HERMES_AUTOTRIAGE_JOB_ALLOWLIST": "*"},
+    ),
     ("unsettled_claim", {"history__unsettled": "app/0"}),
     ("own_build", {"standing__started_by_ariadne": True}),
     ("own_build", {"standing__started_by_ariadne": None}),
@@ -113,6 +131,13 @@ REFUSALS = [
 
 def test_a_sound_case_is_allowed_up_to_the_last_slot():
     assert decide(case(history__slots=slots(2, "app"))).authorized
+
+
+def test_an_upstream_build_that_could_not_have_the_action_takes_nothing_away():
+    waiting = {"standing__waiting_upstream": [("all", 1)]}
+    not_meant = {"switches__ARIADNE_HERMES_AUTOTRIAGE_JOB_ALLOWLIST": "*", "policy__actions__unlock__jobs": ["app"]}
+    assert decide(case(**waiting)).authorized
+    assert decide(case(**waiting, **not_meant)).authorized
 
 
 @pytest.mark.parametrize(("reason", "changes"), REFUSALS)

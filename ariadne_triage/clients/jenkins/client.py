@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Self
 
 import httpx
@@ -13,21 +14,43 @@ from ariadne_triage.clients.jenkins.replies import (
     JOB_TREE,
     QUEUE_TREE,
     Build,
+    JenkinsReply,
     Job,
+    Listing,
     Queue,
     QueueItem,
 )
-from ariadne_triage.clients.jenkins.urls import build_path, is_url_of, job_path
+from ariadne_triage.clients.jenkins.urls import as_matrix_path, build_path, is_url_of, job_path
 from ariadne_triage.config.settings import Settings
 from ariadne_triage.errors import InputError, NotFoundError, RefusedError
 from ariadne_triage.model.identity import BuildRef
+
+
+class _Service(Service):
+    """A matrix serves `m/os=linux` at `job/m/os=linux`, and a folder at `job/m/job/os=linux`. Only `m` can tell."""
+
+    @cached_property
+    def _kinds(self) -> dict[str, str]:
+        return {}
+
+    def _is_matrix(self, path: str) -> bool:
+        if path not in self._kinds:
+            try:
+                self._kinds[path] = self.parse(JenkinsReply, "GET", f"{path}/api/json?tree=name").java_class
+            except NotFoundError:
+                return False
+        return self._kinds[path].endswith("MatrixProject")
+
+    def url_of(self, path: str) -> str:
+        matrix = as_matrix_path(path)
+        return super().url_of(matrix[1] if matrix and self._is_matrix(matrix[0]) else path)
 
 
 class Jenkins:
     def __init__(self, url: str, user: str | None = None, token: str | None = None) -> None:
         self.user = user
         basic = base64.b64encode(f"{user}:{token}".encode()).decode()
-        self.service = Service(
+        self.service = _Service(
             "Jenkins",
             url,
             headers={"Authorization": f"Basic {basic}"} if user and token else {},
@@ -48,7 +71,7 @@ class Jenkins:
         self.service.close()
 
     def url_of(self, ref: BuildRef) -> str:
-        return f"{self.service.url}/{build_path(ref)}/"
+        return self.service.url_of(f"{build_path(ref)}/")
 
     def job(self, name: str) -> Job:
         return self.service.parse(Job, "GET", f"{job_path(name)}/api/json", params={"tree": JOB_TREE})
@@ -57,8 +80,13 @@ class Jenkins:
         return self.service.parse(Build, "GET", f"{build_path(ref)}/api/json", params={"tree": BUILD_TREE})
 
     def text(self, ref: BuildRef, path: str = "consoleText") -> Iterator[bytes]:
-        with self.service.stream("GET", f"{build_path(ref)}/{path}") as response:
-            yield from response.iter_bytes()
+        return self.service.chunks(f"{build_path(ref)}/{path}")
+
+    def display_names(self, folder: str) -> dict[str, str]:
+        """The name that each item of a folder shows in consoles. The top level has an empty name."""
+        path = f"{job_path(folder)}/api/json" if folder else "api/json"
+        listing = self.service.parse(Listing, "GET", path, params={"tree": "jobs[name,displayName]"})
+        return {item.name: item.display_name for item in listing.jobs}
 
     def queue_item(self, queue_id: int) -> QueueItem | None:
         """None once Jenkins has forgotten the item: after a restart, or five minutes after it left the queue."""

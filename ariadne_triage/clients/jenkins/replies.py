@@ -11,12 +11,13 @@ from ariadne_triage.clients.http import Reply
 
 _CAUSES = "causes[userId,upstreamProject,upstreamBuild]"
 BUILD_TREE = (
-    f"number,queueId,building,inProgress,result,timestamp,duration,actions[{_CAUSES},parameters[name,value],"
-    "lastBuiltRevision[SHA1,branch[name]],revision[hash,pullHash,head[name],origin[hash]]]"
+    f"number,url,queueId,building,inProgress,result,timestamp,duration,actions[{_CAUSES},parameters[name,value],"
+    "lastBuiltRevision[SHA1,branch[name]],remoteUrls,revision[hash,pullHash,head[name],origin[hash]],"
+    "libraries[name,version],triggeredBuilds[url]],runs[number,url],subBuilds[url]"
 )
 RECENT_BUILDS = 30
 JOB_TREE = (
-    "fullName,buildable,property[parameterDefinitions[name]],"
+    "fullName,buildable,scm[userRemoteConfigs[url]],property[parameterDefinitions[name]],"
     f"builds[number,queueId,building,inProgress,result,timestamp,duration,actions[{_CAUSES}]]{{,{RECENT_BUILDS}}}"
 )
 QUEUE_TREE = f"items[id,task[url],actions[{_CAUSES}]]"
@@ -68,15 +69,29 @@ class Revision(JenkinsReply):
     )
 
 
+class Library(JenkinsReply):
+    name: str = ""
+    version: str = ""
+
+
+class Link(JenkinsReply):
+    number: int | None = None
+    url: str | None = None
+
+
 class BuildAction(JenkinsReply):
     causes: tuple[Cause, ...] = ()
     parameters: tuple[Parameter, ...] = ()
     last_built_revision: Revision | None = None
+    remote_urls: tuple[str | None, ...] = ()
     revision: Revision | str | int | None = None
+    libraries: tuple[Library, ...] = ()
+    triggered_builds: tuple[Link | None, ...] = ()
 
 
 class Build(JenkinsReply):
     number: int
+    url: str | None = None
     queue_id: int | None = None
     building: bool
     in_progress: bool = False
@@ -84,6 +99,8 @@ class Build(JenkinsReply):
     timestamp: Millis
     duration: Millis
     actions: tuple[BuildAction | None, ...] = ()
+    runs: tuple[Link, ...] = ()
+    sub_builds: tuple[Link, ...] = ()
 
     @property
     def is_terminal(self) -> bool:
@@ -93,7 +110,10 @@ class Build(JenkinsReply):
     @property
     def has_failed(self) -> bool:
         if self.result == "ABORTED":
-            causes = [cause.java_class for action in self._of("InterruptedBuildAction") for cause in action.causes]
+            causes = [
+                cause.java_class for action in self.actions_of("InterruptedBuildAction") for cause in action.causes
+            ]
+            causes = [cause for cause in causes if not cause.endswith("FailFastCause")]  # It follows another.
             return bool(causes) and all(any(word in cause for word in _INVOLUNTARY) for cause in causes)
         return self.result in ("FAILURE", "UNSTABLE")
 
@@ -121,26 +141,26 @@ class Build(JenkinsReply):
 
     @property
     def is_multibranch(self) -> bool:
-        return bool(self._of("SCMRevisionAction"))
+        return bool(self.actions_of("SCMRevisionAction"))
 
     @property
-    def revision(self) -> Revision | None:
-        """A multibranch job knows its own. Otherwise take the last checkout: shared libraries load first."""
-        own = [action.revision for action in self._of("SCMRevisionAction")]
-        checkouts = [action.last_built_revision for action in reversed(self.actions) if action]
-        return next((r for r in (*own, *checkouts) if isinstance(r, Revision) and r.commit), None)
+    def is_matrix_run(self) -> bool:
+        return self.java_class.endswith("MatrixRun")
 
     @property
-    def commit(self) -> str | None:
-        return self.revision.commit if self.revision else None
+    def sums_up_tests(self) -> bool:
+        """Whether its test report already counts those of the builds that it started."""
+        return self.java_class.endswith(("MatrixBuild", "MultiJobBuild"))
 
     @property
-    def branch(self) -> str | None:
-        """Jenkins spells one branch as `main`, `origin/main` or `refs/remotes/origin/main`."""
-        name = self.revision.branch if self.revision else None
-        return name and name.removeprefix("refs/remotes/").removeprefix("origin/")
+    def links(self) -> list[str | None]:
+        """To the builds that it waited for, and None for one that is gone or hidden. A Pipeline lists none."""
+        runs = (run.url for run in self.runs if run.number == self.number)  # The others are from older builds.
+        phases = (sub.url for sub in self.sub_builds if sub.url)  # One without a link was never built.
+        triggered = (link.url if link else None for a in self.actions if a for link in a.triggered_builds)
+        return [*runs, *phases, *triggered]
 
-    def _of(self, java_class: str) -> list[BuildAction]:
+    def actions_of(self, java_class: str) -> list[BuildAction]:
         return [action for action in self.actions if action and action.java_class.endswith(java_class)]
 
 
@@ -153,10 +173,21 @@ class Job(JenkinsReply):
     buildable: bool = False
     properties: tuple[JobProperty | None, ...] = Field((), alias="property")
     builds: tuple[Build, ...] = ()
+    remotes: tuple[Link, ...] = Field((), validation_alias=AliasPath("scm", "userRemoteConfigs"))
+    """A Pipeline job does not tell."""
 
     @property
     def parameter_names(self) -> set[str]:
         return {p.name for entry in self.properties if entry for p in entry.parameter_definitions}
+
+
+class Item(JenkinsReply):
+    name: str
+    display_name: str = ""
+
+
+class Listing(JenkinsReply):
+    jobs: tuple[Item, ...] = ()
 
 
 class QueueItem(JenkinsReply):

@@ -17,6 +17,7 @@ from ariadne_triage.model.identity import BuildRef
 STAGE_VIEW, GRAPH_VIEWS = "wfapi", ("stages", "pipeline-overview")
 _STAGE_VIEW_STEP_LIMIT = 100
 _BAD = ("failed", "failure", "aborted", "unstable")
+_EXIT, _EXIT_BYTES = re.compile(rb"script returned exit code -?[0-9]{1,10}\Z"), 40
 
 
 class Node(JenkinsReply):
@@ -24,6 +25,11 @@ class Node(JenkinsReply):
 
     id: Annotated[str, Field(pattern=r"^[0-9]{1,10}$", coerce_numbers_to_str=True)]
     name: str
+    title: str | None = None
+    """In Graph View, the kind of a step that goes by its arguments."""
+    type: str | None = None
+    branch: str | None = None
+    """The parallel branch that it lies in. Only Graph View tells."""
     status: str = Field(validation_alias=AliasChoices("status", "state"))
     error: str | None = Field(None, validation_alias=AliasPath("error", "message"))
     start_time_millis: Millis = 0
@@ -33,6 +39,10 @@ class Node(JenkinsReply):
     @property
     def went_wrong(self) -> bool:
         return self.status.lower() in _BAD
+
+    @property
+    def was_aborted(self) -> bool:
+        return self.status.lower() == "aborted"
 
     @property
     def has_run(self) -> bool:
@@ -61,6 +71,23 @@ class _Log(JenkinsReply):
     has_more: bool = False
 
 
+class StepLog:
+    """Graph View writes the step's exception straight after its log. Once all is read, `error` has an exit code's."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks, self.error = chunks, ""
+
+    def __iter__(self) -> Iterator[bytes]:
+        held = b""
+        for chunk in self._chunks:
+            held += chunk
+            yield held[:-_EXIT_BYTES]
+            held = held[-_EXIT_BYTES:]
+        if exited := _EXIT.search(held):
+            held, self.error = held[: exited.start()], exited[0].decode()
+        yield held
+
+
 class Stages(NamedTuple):
     jenkins: Jenkins
     ref: BuildRef
@@ -76,14 +103,14 @@ class Stages(NamedTuple):
         steps = self.jenkins.service.parse(_Steps, "GET", f"{build_path(self.ref)}/{path}").steps
         return steps, not in_stage_view or len(steps) < _STAGE_VIEW_STEP_LIMIT
 
-    def log(self, step: Node) -> Iterable[bytes]:
+    def log(self, step: Node) -> StepLog:
         if self.plugin != STAGE_VIEW:
-            return self.jenkins.text(self.ref, f"{self.plugin}/log?nodeId={step.id}")
+            return StepLog(self.jenkins.text(self.ref, f"{self.plugin}/log?nodeId={step.id}"))
         log = self.jenkins.service.parse(_Log, "GET", f"{build_path(self.ref)}/execution/node/{step.id}/wfapi/log")
         # This is the log's last 10 KiB as HTML, so its first line may begin anywhere, even inside a secret.
         page = log.text.partition("\n")[2] if log.has_more else log.text
         page = re.sub(r'<span style="display: none">[^<]*</span>|<[^<>]*>', "", page)
-        return [html.unescape(page).encode(errors="replace")]
+        return StepLog([html.unescape(page).encode(errors="replace")])
 
 
 def read_stages(jenkins: Jenkins, ref: BuildRef) -> Stages | None:
@@ -97,7 +124,8 @@ def read_stages(jenkins: Jenkins, ref: BuildRef) -> Stages | None:
     return None
 
 
-def _flatten(nodes: Iterable[Node]) -> Iterator[Node]:
+def _flatten(nodes: Iterable[Node], branch: str | None = None) -> Iterator[Node]:
     for node in nodes:
-        yield node
-        yield from _flatten(node.children)
+        within = node.name if node.type == "PARALLEL" else branch
+        yield node.model_copy(update={"branch": within})
+        yield from _flatten(node.children, within)

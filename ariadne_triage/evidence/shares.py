@@ -1,0 +1,88 @@
+"""Fitting what downstream builds add into their share of the bundle, without ever making a failure look milder."""
+
+import json
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import TypeVar
+
+from ariadne_triage.clients.jenkins.client import Jenkins
+from ariadne_triage.evidence.digest import Watched
+from ariadne_triage.evidence.downstream import Family, Reading
+from ariadne_triage.evidence.excerpt import excerpt
+from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.text import clip
+from ariadne_triage.model.evidence import Downstream, FailedStep
+from ariadne_triage.model.record import Record
+from ariadne_triage.model.signature import is_echo, matches
+
+BUDGET = 12 * 1024
+_LIST_BYTES, _EXCERPT_BYTES, _SMALLEST_STEP_BYTES = 5 * 1024, 2 * 1024, 700
+_MAX_EXCERPTS, _MAX_GAPS = 2, 5
+
+R = TypeVar("R", bound=Record)
+
+
+def fit(
+    jenkins: Jenkins, family: Family, watched: Watched, redact: Redactor
+) -> tuple[tuple[FailedStep, ...], tuple[Downstream, ...], list[str]]:
+    """All failed steps, the list of downstream builds, and the family's gaps with any that cutting adds."""
+    members = sorted(family.members, key=lambda member: member.build.result == "SUCCESS")
+    entries = _within([_entry(jenkins, member, redact) for member in members], _LIST_BYTES)
+    theirs = [step for step in family.steps if step.build]
+    # A build that only passed on a failure has nothing to show.
+    telling = [m for m in members if any(step.build == m.ref.id for step in theirs) or m.results.failed_test_count]
+    shown = (telling or [member for member in members if member.build.result != "SUCCESS"])[:_MAX_EXCERPTS]
+    texts = {member.ref: excerpt(member.console, redact, _EXCERPT_BYTES // len(shown)) for member in shown}
+    entries = [
+        e.model_copy(update={"console_excerpt": texts.get(m.ref, "")}) for e, m in zip(entries, members, strict=False)
+    ]
+
+    room = BUDGET - sum(map(_size, entries))
+    share = max(room // max(len(theirs), 1), _SMALLEST_STEP_BYTES)
+    steps = _within([_shrunk(step, share, watched.causes) for step in theirs], room)
+    gaps = [clip(redact(gap), 300) for gap in dict.fromkeys(family.gaps)][:_MAX_GAPS]
+    if len(steps) < len(theirs) or len(entries) < len(members):
+        gaps.append("the downstream builds' evidence was cut to fit its size limit")
+    return (*steps, *(step for step in family.steps if not step.build)), tuple(entries), gaps
+
+
+def _entry(jenkins: Jenkins, member: Reading, redact: Redactor) -> Downstream:
+    ref, result = member.ref, member.build.result
+    stages = tuple(dict.fromkeys(map(redact, member.console.started)))
+    url = None if result == "SUCCESS" else jenkins.url_of(ref)
+    return Downstream(job=ref.job, build=ref.number, result=result, url=url, started_stages=stages)
+
+
+def _shrunk(step: FailedStep, budget: int, causes: str) -> FailedStep:
+    """Cutting the start of `ending` can only hide a transient fault. A line that names a lasting cause stays."""
+    if _size(step) <= budget:
+        return step
+    lines = [line for text in (step.ending, step.highlights, step.context) for line in text.split("\n")]
+    cause = next((line for line in lines if causes and not is_echo(line) and matches(causes, line)), "")
+    signature = step.signature_lines.rpartition("\n")[2]
+    bare = step.model_copy(update={"ending": "", "highlights": cause, "context": "", "signature_lines": signature})
+    room = budget - _size(bare)
+    ending = _last(step.ending.split("\n"), max(room * 2 // 3, min(room, 600)))
+    others = [line for line in (step.highlights or step.context).split("\n") if line != cause]
+    highlights = "\n".join(filter(None, (cause, _last(others, room - _cost(ending)))))
+    return bare.model_copy(update={"ending": ending, "highlights": highlights})
+
+
+def _last(lines: Sequence[str], budget: int) -> str:
+    start = len(lines)
+    while start and (budget := budget - _cost(lines[start - 1])) >= 0:
+        start -= 1
+    return "\n".join(lines[start:])
+
+
+def _within(records: Sequence[R], budget: int) -> list[R]:
+    return [record for record, total in zip(records, accumulate(map(_size, records)), strict=True) if total <= budget]
+
+
+def _cost(text: str) -> int:
+    """As JSON, where the quotes stand in for the escaped newline after it."""
+    return len(json.dumps(text, ensure_ascii=False).encode())
+
+
+def _size(record: Record) -> int:
+    return len(record.model_dump_json().encode()) + 1
