@@ -1,6 +1,7 @@
 import pytest
 
-from ariadne_triage.demo.jenkins.jobs import Stage, StepFailedError
+from ariadne_triage.demo.jenkins.jobs import Stage
+from ariadne_triage.demo.jenkins.nodes import StepFailedError
 from ariadne_triage.demo.serving import Response
 from tests.world import NETWORK_FAULT, STALE_LOCK, TOKEN, ending, fails_once, shell
 

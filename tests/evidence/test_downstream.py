@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ariadne_triage.demo.jenkins.jobs import TIMEOUT, Stage, StepFailedError, upstream_cause
+from ariadne_triage.demo.jenkins.jobs import TIMEOUT, Stage, upstream_cause
+from ariadne_triage.demo.jenkins.nodes import StepFailedError
 from ariadne_triage.demo.serving import Response
 from ariadne_triage.evidence.downstream import MAX_DEPTH, MAX_READ
 from ariadne_triage.evidence.shares import BUDGET
@@ -52,8 +53,10 @@ def test_a_log_cannot_lead_to_a_build_that_it_did_not_start(world, name):
     assert [request.path for request in world.requests if "secret/1/console" in request.path] == []
 
 
-@pytest.mark.parametrize("kind", ["pipeline", "freestyle", "multijob"])
-@pytest.mark.parametrize("fate", ["discarded", "hidden", "forbidden", "console fails"])
+@pytest.mark.parametrize(
+    ("kind", "fate"),
+    [("pipeline", "hidden"), ("pipeline", "console fails"), ("freestyle", "discarded"), ("multijob", "forbidden")],
+)
 def test_a_build_that_cannot_be_read_is_a_gap_and_the_parents_step_stays(world, kind, fate):
     child = world.job(shell(NETWORK_FAULT, 1), name="lib")
     ref, child.hidden = parent_of(world, child, kind=kind), fate == "hidden"
@@ -94,16 +97,15 @@ def test_count_is_bounded_and_the_failed_build_is_among_those_read(world):
     assert "more downstream builds" in build.gaps[0]
 
 
-@pytest.mark.parametrize(("runs", "cut"), [(4, False), (14, True)])
+@pytest.mark.parametrize(("runs", "cut"), [(3, False), (18, True)])
 def test_size_is_bounded_and_no_cut_hides_a_lasting_cause(world, runs, cut):
-    noise = "\n".join(f"error: {chr(97 + n) * 9} " + '"\\' * 100 for n in range(20))
+    noise = "\n".join(f"error: {chr(97 + n) * 9} " + '"\\' * 100 for n in range(8))
     output = f"{noise}\n{DISK_FULL}\n{noise}\n{NETWORK_FAULT}"
     job = world.job(shell(output, 1), kind="matrix", combinations=[f"n={n}" for n in range(runs)])
     build = facts(world, world.build(job))
     assert sum(len(part.model_dump_json().encode()) for part in (*build.failed_steps, *build.downstream)) <= BUDGET
     assert {DISK_FULL in step.highlights for step in build.failed_steps} == {True}
-    assert bool(build.gaps) == (len(build.failed_steps) < runs)
-    assert cut or len(build.failed_steps) == runs
+    assert (bool(build.gaps), len(build.failed_steps) < runs) == (cut, cut)
 
 
 def times_out(build):

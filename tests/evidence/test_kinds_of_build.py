@@ -9,20 +9,19 @@ from ariadne_triage.model.identity import BuildRef
 from tests.builds import FAILED_TEST, facts, failures, starts
 from tests.world import World, shell
 
-PLUGINS = ("stage view", "stages", "pipeline-overview", "none")
+GRAPH_VIEWS = {"older": "pipeline-overview", "newer": "stages"}
+VARIANTS = [(age, plugin) for age, prefix in GRAPH_VIEWS.items() for plugin in ("stage view", prefix, "none")]
 
 
-@pytest.fixture(
-    scope="module", params=[(age, plugin) for age in ("older", "newer") for plugin in PLUGINS], ids=" ".join
-)
+@pytest.fixture(scope="module", params=VARIANTS, ids=" ".join)
 def variant(request, tmp_path_factory):
     age, plugin = request.param
     with ExitStack() as stack:
         world = World(stack, tmp_path_factory.mktemp("home"))
         jenkins, world.plugin = world.jenkins, plugin
         jenkins.newer, jenkins.context_path, jenkins.settle_seconds = age == "newer", "/ci", 0
-        jenkins.stage_view, jenkins.graph_view = plugin == "stage view", plugin in PLUGINS[1:3]
-        jenkins.graph_prefix = plugin
+        jenkins.stage_view, jenkins.graph_view = plugin == "stage view", plugin == GRAPH_VIEWS[age]
+        jenkins.graph_prefix = GRAPH_VIEWS[age]
         yield world
 
 

@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from ariadne_triage.demo.jenkins.jobs import BY_USER, TIMEOUT, StepFailedError, upstream_cause, user_cause
+from ariadne_triage.demo.jenkins.jobs import BY_USER, TIMEOUT, upstream_cause, user_cause
+from ariadne_triage.demo.jenkins.nodes import StepFailedError
 from ariadne_triage.errors import TemporaryError
 from ariadne_triage.model.identity import BuildRef
 from tests.world import NETWORK_FAULT, ending, shell

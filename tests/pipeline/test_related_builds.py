@@ -3,7 +3,8 @@
 import pytest
 
 from ariadne_triage.console.sources import triage
-from ariadne_triage.demo.jenkins.jobs import BY_USER, Stage, StepFailedError
+from ariadne_triage.demo.jenkins.jobs import BY_USER, Stage
+from ariadne_triage.demo.jenkins.nodes import StepFailedError
 from ariadne_triage.model.identity import BuildRef
 from tests.builds import DISK_FULL, FAILED_TEST, starts
 from tests.world import NETWORK_FAULT, STALE_LOCK, answer, ending, fails_once, shell

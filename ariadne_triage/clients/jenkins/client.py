@@ -9,17 +9,8 @@ from typing import Self
 import httpx
 
 from ariadne_triage.clients.http import Service
-from ariadne_triage.clients.jenkins.replies import (
-    BUILD_TREE,
-    JOB_TREE,
-    QUEUE_TREE,
-    Build,
-    JenkinsReply,
-    Job,
-    Listing,
-    Queue,
-    QueueItem,
-)
+from ariadne_triage.clients.jenkins.listings import QUEUE_TREE, Listing, Queue, QueueItem
+from ariadne_triage.clients.jenkins.replies import BUILD_TREE, JOB_TREE, Build, JenkinsReply, Job
 from ariadne_triage.clients.jenkins.urls import as_matrix_path, build_path, is_url_of, job_path
 from ariadne_triage.config.settings import Settings
 from ariadne_triage.errors import InputError, NotFoundError, RefusedError

@@ -1,4 +1,4 @@
-"""Jenkins' replies about jobs, builds and the queue, and the facts that have to be dug out of them."""
+"""Jenkins' replies about jobs and builds, and the facts that have to be dug out of them."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -9,18 +9,17 @@ from pydantic.alias_generators import to_camel
 
 from ariadne_triage.clients.http import Reply
 
-_CAUSES = "causes[userId,upstreamProject,upstreamBuild]"
+CAUSES = "causes[userId,upstreamProject,upstreamBuild]"
 BUILD_TREE = (
-    f"number,url,queueId,building,inProgress,result,timestamp,duration,actions[{_CAUSES},parameters[name,value],"
+    f"number,url,queueId,building,inProgress,result,timestamp,duration,actions[{CAUSES},parameters[name,value],"
     "lastBuiltRevision[SHA1,branch[name]],remoteUrls,revision[hash,pullHash,head[name],origin[hash]],"
     "libraries[name,version],triggeredBuilds[url]],runs[number,url],subBuilds[url]"
 )
 RECENT_BUILDS = 30
 JOB_TREE = (
     "fullName,buildable,scm[userRemoteConfigs[url]],property[parameterDefinitions[name]],"
-    f"builds[number,queueId,building,inProgress,result,timestamp,duration,actions[{_CAUSES}]]{{,{RECENT_BUILDS}}}"
+    f"builds[number,queueId,building,inProgress,result,timestamp,duration,actions[{CAUSES}]]{{,{RECENT_BUILDS}}}"
 )
-QUEUE_TREE = f"items[id,task[url],actions[{_CAUSES}]]"
 
 # Aborts that nobody chose: a timeout, or the loss of the agent.
 _INVOLUNTARY = ("ExceededTimeout", "BuildTimeout", "RemovedNode", "QueueTaskCancelled", "AgentOffline")
@@ -179,28 +178,3 @@ class Job(JenkinsReply):
     @property
     def parameter_names(self) -> set[str]:
         return {p.name for entry in self.properties if entry for p in entry.parameter_definitions}
-
-
-class Item(JenkinsReply):
-    name: str
-    display_name: str = ""
-
-
-class Listing(JenkinsReply):
-    jobs: tuple[Item, ...] = ()
-
-
-class QueueItem(JenkinsReply):
-    id: int
-    task_url: str | None = Field(None, validation_alias=AliasPath("task", "url"))
-    actions: tuple[BuildAction | None, ...] = ()
-    cancelled: bool = False
-    number: int | None = Field(None, validation_alias=AliasPath("executable", "number"))
-
-    @property
-    def causes(self) -> list[Cause]:
-        return [cause for action in self.actions if action for cause in action.causes]
-
-
-class Queue(JenkinsReply):
-    items: tuple[QueueItem, ...]

@@ -8,7 +8,8 @@ from typing import Literal
 from urllib.parse import unquote
 
 from ariadne_triage.demo.jenkins import running
-from ariadne_triage.demo.jenkins.jobs import Build, Job, Json, Value, millis, upstream_cause
+from ariadne_triage.demo.jenkins.jobs import Build, Job, Json, Value, upstream_cause
+from ariadne_triage.demo.jenkins.nodes import millis
 
 
 @dataclass
@@ -88,10 +89,11 @@ class Controller:
 
     def run_to_end(self, job: Job, given: Mapping[str, Value], cause: Json, *, seconds: float = 120) -> Build:
         item, deadline = self.schedule(job, given, cause)[0], time.monotonic() + seconds
+        self._start_due()
         while item.build is None or item.build.log_open:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"a build of {job.name} did not end within {seconds:g} s")
-            time.sleep(0.005)
+            time.sleep(0.002)
         return item.build
 
     def waiting(self) -> list[Item]:
@@ -103,10 +105,13 @@ class Controller:
 
     def _dispatch(self) -> None:
         while not self._closed.wait(0.01):
-            with self._lock:
-                for item in self.waiting():
-                    if item.due <= time.monotonic() and not self.quieting_down:
-                        self._start(item)
+            self._start_due()
+
+    def _start_due(self) -> None:
+        with self._lock:
+            for item in self.waiting():
+                if item.due <= time.monotonic() and not self.quieting_down:
+                    self._start(item)
 
     def _start(self, item: Item) -> None:
         job = item.job

@@ -1,11 +1,12 @@
 """Jobs, and a build as it runs and writes its console."""
 
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 from xml.etree import ElementTree
+
+from ariadne_triage.demo.jenkins.nodes import Node, StepFailedError, millis
 
 NOTE = "\x1b[8mha:////4FN0YW5kLWluIGNvbnNvbGUgbm90ZQ==\x1b[0m"
 TIMEOUT = "org.jenkinsci.plugins.workflow.steps.TimeoutStepExecution$ExceededTimeout"
@@ -14,10 +15,6 @@ FAIL_FAST = "org.jenkinsci.plugins.workflow.cps.steps.ParallelStep$FailFastCause
 
 Json = dict[str, object]
 Value = str | bool
-
-
-def millis() -> int:
-    return int(time.time() * 1000)
 
 
 def user_cause(user: str) -> Json:
@@ -29,19 +26,6 @@ def upstream_cause(job: str, number: int) -> Json:
     said = f'Started by upstream project "{job}" build number {number}'
     upstream = {"upstreamProject": job, "upstreamBuild": number}
     return {"_class": "hudson.model.Cause$UpstreamCause", "shortDescription": said, **upstream}
-
-
-class StepFailedError(Exception):
-    """With an `abort_cause` it is an interruption, which has no message in the plugins and no `ERROR:` in the log."""
-
-    def __init__(self, message: str, abort_cause: str | None = None, result: str | None = None) -> None:
-        super().__init__(message)
-        self.abort_cause = abort_cause
-        self.result = result or ("ABORTED" if abort_cause else "FAILURE")
-
-    @property
-    def said(self) -> str:
-        return str(self) if self.abort_cause else f"ERROR: {self}"
 
 
 @dataclass(frozen=True)
@@ -97,32 +81,6 @@ class Job:
     """Those that a matrix builds, such as `jdk=17,os=linux`. Each runs the stages."""
     syntax_error: str | None = None
     hidden: bool = False
-
-
-@dataclass(eq=False)
-class Node:
-    """A stage or a step, as the Pipeline plugins see it."""
-
-    id: str
-    name: str
-    status: str = "running"
-    """As Graph View spells it."""
-    error: str | None = None
-    log: str = ""
-    start: int = field(default_factory=millis)
-    duration: int = 0
-    steps: list["Node"] = field(default_factory=list)
-    arguments: str | None = None
-    parent: "Node | None" = None
-    is_stage: bool = True
-    is_branch: bool = False
-
-    def end(self, error: StepFailedError | None) -> None:
-        self.duration = millis() - self.start
-        self.error = str(error) if error and not error.abort_cause else None
-        unstable = any(step.status == "unstable" for step in self.steps)
-        results = {"ABORTED": "aborted", "UNSTABLE": "unstable", "FAILURE": "failure"}
-        self.status = results[error.result] if error else "unstable" if unstable else "success"
 
 
 @dataclass

@@ -4,7 +4,8 @@ import html
 import re
 from dataclasses import replace
 
-from ariadne_triage.demo.jenkins.jobs import Build, Json, Node
+from ariadne_triage.demo.jenkins.jobs import Build, Json
+from ariadne_triage.demo.jenkins.nodes import Node
 from ariadne_triage.demo.serving import Request, Response, json_response
 
 _STATUS = {"running": "IN_PROGRESS", "failure": "FAILED", "skipped": "FAILED"}  # Skipped really does show as failed.

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 
-from ariadne_triage.demo.jenkins.jobs import Build, Stage, StepFailedError, millis
+from ariadne_triage.demo.jenkins.jobs import Build, Stage
+from ariadne_triage.demo.jenkins.nodes import StepFailedError, millis
 from ariadne_triage.demo.jenkins.stages import run_stage
 
 POST_STAGE = "Declarative: Post Actions"

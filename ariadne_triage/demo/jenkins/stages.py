@@ -2,7 +2,8 @@
 
 from itertools import chain, zip_longest
 
-from ariadne_triage.demo.jenkins.jobs import TIMEOUT, Build, Node, Stage, StepFailedError
+from ariadne_triage.demo.jenkins.jobs import TIMEOUT, Build, Stage
+from ariadne_triage.demo.jenkins.nodes import Node, StepFailedError
 
 Outcome = StepFailedError | None
 

@@ -1,7 +1,8 @@
 """Steps that start another job: a Pipeline's `build`, a freestyle job's blocking trigger, and a MultiJob's phase."""
 
 from ariadne_triage.demo.jenkins.controller import Controller
-from ariadne_triage.demo.jenkins.jobs import Build, Job, StepFailedError, upstream_cause
+from ariadne_triage.demo.jenkins.jobs import Build, Job, upstream_cause
+from ariadne_triage.demo.jenkins.nodes import StepFailedError
 
 _BUILD_STEP = "org.jenkinsci.plugins.workflow.support.steps.build"
 
