@@ -5,7 +5,9 @@ import pytest
 from ariadne_triage.console.sources import triage
 from ariadne_triage.demo.jenkins.jobs import BY_USER, Stage
 from ariadne_triage.demo.jenkins.nodes import StepFailedError
+from ariadne_triage.model.claim import Claim
 from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.store.sqlite import SqliteStore
 from tests.builds import DISK_FULL, FAILED_TEST, starts
 from tests.world import NETWORK_FAULT, STALE_LOCK, answer, ending, fails_once, shell
 
@@ -29,6 +31,18 @@ def test_a_parent_is_not_rebuilt_once_its_child_has_been(world, flaky):
     assert world.triage(BuildRef("lib", 1)).state == "resolved"
     world.switches[ALLOWLIST] = "*"
     assert (*ending(world.triage(parent)), len(flaky.builds)) == ("human_required", "shared_fault", 2)
+
+
+def test_a_claim_for_the_child_that_lands_after_the_gates_last_look_stops_the_parent(world, flaky):
+    class RacedStore(SqliteStore):
+        def create(self, record):
+            if isinstance(record, Claim):
+                super().create(record.model_copy(update={"name": "rival", "job": "lib"}))
+            return super().create(record)
+
+    world.store = world.own(RacedStore(None))
+    incident = world.triage(world.build(world.job(starts(world, flaky))))
+    assert (incident.verdict.authorized, *ending(incident), world.posts) == (True, "human_required", "shared_fault", [])
 
 
 def test_a_child_whose_parent_passed_is_retried_by_itself(world, flaky):
