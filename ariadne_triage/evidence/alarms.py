@@ -26,6 +26,12 @@ class Alarms:
         self.asserting, self.hinting = self._matching(pattern_of(ASSERTING)), self._matching(pattern_of(HINTING))
 
     @cached_property
+    def unusual(self) -> list[int]:
+        """A line that green builds do not print is an alarm of a kind, whatever it says."""
+        numbers = self._watched.baseline.unusual(self._piece)
+        return numbers if len(numbers) <= _MOST_OF_A_FLOOD else numbers[:_FLOOD] + numbers[-_FLOOD:]
+
+    @cached_property
     def causes(self) -> list[Line]:
         """One cause forbids a retry, so not even a flood of other alarms may hide it."""
         causes = self._matching(self._watched.causes)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ariadne_triage.evidence.lines import read_pieces
-from ariadne_triage.evidence.piece import shape
+from ariadne_triage.evidence.piece import Piece, shape
 
 _MAX_SHAPES = 250_000
 _MAX_ALARMS, _ALARMS_PER_PIECE = 20_000, 1000
@@ -22,6 +22,13 @@ class Baseline:
             if len(self._alarm_shapes) < _MAX_ALARMS:
                 raised = islice(piece.matching(alarms), _ALARMS_PER_PIECE)
                 self._alarm_shapes.update(hash(shape(line.text.encode())) for line in raised)
+
+    def unusual(self, piece: Piece) -> list[int]:
+        """The number of one line for each shape that no green build printed, in order."""
+        if not self._shapes:
+            return []
+        places = dict(zip(map(hash, shape(piece.data).split(b"\n")[1:]), range(piece.first, piece.end), strict=True))
+        return sorted(places[form] for form in places.keys() - self._shapes)
 
     def has(self, text: str) -> bool:
         return bool(self._shapes) and hash(shape(text.encode())) in self._shapes

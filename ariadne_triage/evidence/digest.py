@@ -71,6 +71,10 @@ class Digest:
         return self._read().signature_lines
 
     @property
+    def last_echo(self) -> Line | None:
+        return self._read().last_echo
+
+    @property
     def causes(self) -> list[Line]:
         kept = self._read()
         return [*kept.first_causes.values(), *kept.last_causes]
@@ -113,12 +117,15 @@ class _Kept:
         self._watched = watched
         self._after_echo = False
         self.sieve = Sieve(watched)
+        self.last_echo: Line | None = None
         self.signature_lines: list[Line] = []
         self.first_causes: dict[bytes, Line] = {}
         self.last_causes: deque[Line] = deque(maxlen=_CAUSES_AT_EACH_END)
 
     def add(self, piece: Piece) -> None:
         self.sieve.add(piece)
+        if (echo := max(map(piece.data.rfind, _ECHOES)) if b"+" in piece.data else -1) >= 0:
+            self.last_echo = piece.line_at(echo)
         if self._watched.signatures:
             self._find_signatures(piece)
         if self._watched.causes:

@@ -14,13 +14,13 @@ from ariadne_triage.evidence.piece import Line, line_of
 from ariadne_triage.evidence.ranking import Weights, fitted_weights, scores
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
-from ariadne_triage.model.signature import is_echo
 
 BUDGET = 8192
 _BEFORE_THE_FRAME = 3
 _LAST_WORDS = 3
 # The least that a line must be worth, of what it would need if the budget were shared out by score.
-_WORTH_SHOWING, _WORTH_SHOWING_AGAIN = 0.02, 1.0
+_WORTH_SHOWING = 0.02
+_USUAL_NEIGHBOURS = 2
 _SAYS_NOTHING = re.compile(
     r"$|\[Pipeline\] (?:[{}]$|// |stage$|getContext$|withEnv$|script$)|travis_(?:time|fold):\S+$"
 )
@@ -77,12 +77,14 @@ def last_lines(lines: Sequence[Line], budget: int, redact: Redactor) -> str:
 
 
 def _worth_showing(lines: Sequence[Features], score: Sequence[float], budget: int) -> list[Line]:
-    """Best first. A log that fits is shown whole, but for what green builds print too."""
+    """Best first. A log that fits is shown whole, but what green builds print too only beside what they do not."""
     costs = [min(len(features.line.text), NARROW) for features in lines]
-    par = sum(map(mul, score, costs)) / min(budget, sum(costs))
-    floors = {True: _WORTH_SHOWING_AGAIN * par, False: _WORTH_SHOWING * par if sum(costs) > budget else 0}
-    best = sorted(range(len(lines)), key=lambda index: -score[index])
-    return [lines[index].line for index in best if score[index] >= floors[lines[index].is_usual]]
+    floor = _WORTH_SHOWING * sum(map(mul, score, costs)) / budget if sum(costs) > budget else 0
+    news = [index for index, features in enumerate(lines) if not features.is_usual and score[index] >= floor]
+    around = range(-_USUAL_NEIGHBOURS, _USUAL_NEIGHBOURS + 1)
+    near = {index + step for index in news for step in around}
+    worthy = (index for index in range(len(lines)) if index in near and score[index] >= floor)
+    return [lines[index].line for index in sorted(worthy, key=lambda index: -score[index])]
 
 
 def _focus(console: Console) -> Focus:
@@ -103,5 +105,5 @@ def _frame_of(failure: Failure) -> Iterator[Line]:
     if failure.section.heading:
         yield failure.section.heading
     if failure.error:
-        yield from (line for line in own.ending[:1] if is_echo(line.text))
+        yield from filter(None, [own.last_echo])
         yield from reversed(own.ending[-_LAST_WORDS:])

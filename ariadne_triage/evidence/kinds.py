@@ -23,7 +23,7 @@ class Kind(StrEnum):
     FRAME = auto()
     PASSED = auto()
     TEST_FAILURE = auto()
-    COMPILE_ERROR = auto()
+    FINDING = auto()
     EXCEPTION = auto()
     WARNING = auto()
     ERROR = auto()
@@ -36,7 +36,7 @@ class Kind(StrEnum):
     PLAIN = auto()
 
 
-ASSERTING = frozenset({Kind.TEST_FAILURE, Kind.COMPILE_ERROR, Kind.EXCEPTION, Kind.ERROR})
+ASSERTING = frozenset({Kind.TEST_FAILURE, Kind.FINDING, Kind.EXCEPTION, Kind.ERROR})
 HINTING = frozenset({Kind.SUMMARY, Kind.FAULT, Kind.EXIT})
 
 

@@ -38,9 +38,12 @@ test_failure:
   - '^--- FAIL: |^---- \S+ stdout ----|^not ok\b|^● \S|^[✖✗✘✕×❌] *\D|^rspec \./\S+:\d|^\d{1,3}\) \S|^Failure/Error:'  # Go, Cargo, TAP, Jest, RSpec, Mocha
   - '^There (was|were) \d+ (failure|error)s?:|^Failed \S+ \[\d|^#\s+Failed test|^Test [Cc]ase .* failed|\bfailed (on|at) line \d'
 
-compile_error:
+# Of a compiler or a linter.
+finding:
   - '\S:\d+(:\d+)?:? +(- )?(fatal |runtime )?([Ee]rror|ERROR)\b|\(\d+(,\d+)*\) ?: (fatal )?error\b|\berror (TS|CS|MSB|LNK|NU|C)\d{4}|^error\[E\d+\]'
   - '^\[(ERROR|error)\] \S+:\[?\d+|COMPILATION ERROR|^e: \S+|^WorkflowScript: \d+: |undefined reference to|^Undefined symbols|^CMake Error|^\d+:\d+ +error '
+  - '^[\w./\\-]+\.\w{1,6}:\d+(:\d+)?:? +(\[?[A-Z]{1,4}\d{3,4}\b|[CEFW]: )|^[\w./\\-]+\.(go|py|rb|js|ts|lua):\d+:\d+: [^wWn]|^[A-Z]{1,4}\d{3,4} (\[\*\] )?[A-Z`]'
+  - '^In \S+ line \d+:$|^[Ww]ould reformat|^Diff in \S+|^\[warn\] Code style issues'
 
 exception:
   - '^(\[\w+\] +)?(Caused( by)?: |Uncaught |E +)?([\w$]+(\.|::|\\))*\w*(\w(Error|Exception|Failure)|Exception)( \[\w+\])?(: |:?$)|^Exception in thread|^Traceback \(most recent'
@@ -61,9 +64,9 @@ detail:
   - '^E {2,}|^> {3}|(?i)^(\[\w+\] +)?(expected|actual|received|but was|got|want|left|right|diff|reason|messages?|error trace)\b|\bexpected\b.*\b(but|to|got|actual)\b'
   - '^[\^~ ]*\^[\^~ ]*$|^(> )?\d* *\| |^--> \S+:\d|^@@ .* @@|^(---|\+\+\+) \S|^[Aa]ssert'
 
-# A linter's finding, or a test's own message.
+# A message with a place in a file, which a passing test may print too.
 located:
-  - '^[\w./\\-]+\.\w{1,6}(:\d+(:\d+)?:?|\(\d+(,\d+)?\):) +\S|^[Ww]ould reformat|^Diff in \S+'
+  - '^[\w./\\-]+\.\w{1,6}(:\d+(:\d+)?:?|\(\d+(,\d+)?\):) +\S'
 
 fault:
   - '(?i)not found|no such (file|host|module|image|device)|permission denied|access denied|connection (refused|reset)|timed out|no space left|out of memory|\bkilled\b|unauthorized|forbidden'

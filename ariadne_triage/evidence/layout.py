@@ -16,7 +16,7 @@ _MAX_COPIES = 6
 _SHORTEST_FOLDED = 12
 _GAP_BYTES = len(f"{GAP}\n".encode())
 _FAILURE_WORD = re.compile("|".join(FAILURE_WORDS), re.IGNORECASE)
-_NUMBER = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f-]{8,}\b|\d+")
+_NUMBER = re.compile(r"\b[a-f]*+\d[0-9a-f]*+\b|\d+")
 
 
 def shorten(text: str, size: int) -> str:

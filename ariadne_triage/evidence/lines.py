@@ -102,6 +102,9 @@ def _shortened(row: bytes) -> bytes:
     found = min((place for word in FAILURE_WORDS if (place := text.find(word.encode())) >= 0), default=len(text))
     start = half + max(0, min(found - half * 3 // 4, len(text) - half))
     head, rest = row[:half], row[start : start + half]
-    if start > half:  # A word that is cut could be a secret that can no longer be recognised.
+    # A word that is cut could be a secret that can no longer be recognised.
+    if start + half < len(row):
+        rest = rest.rpartition(b" ")[0] + _CUT.rstrip()
+    if start > half:
         head, rest = (head.rpartition(b" ")[0] or head) + _CUT, rest.partition(b" ")[2]
     return (head + rest).decode(errors="ignore").encode()

@@ -41,6 +41,10 @@ class Piece:
     def rows(self) -> list[bytes]:
         return self.data.split(b"\n")[1:]
 
+    def line_at(self, newline: int) -> Line:
+        row = self.data[newline + 1 : line_end(self.data, newline + 1)]
+        return line_of(self.first + self.data.count(b"\n", 0, newline), row)
+
     def matching(self, pattern: str, offset: int = 0) -> Iterator[Line]:
         """Every line that matches, from a newline at `offset` on."""
         data, search = self.data, _compiled(pattern).search

@@ -12,8 +12,9 @@ from ariadne_triage.evidence.watched import Watched
 
 TAIL_LINES = 400
 _BEFORE, _AFTER, _COVERED = 10, 90, 30
-_BEFORE_AN_EXIT = 200
+_BEFORE_AN_EXIT, _AFTER_THE_UNUSUAL = 200, 10
 _FIRST_WINDOWS, _LAST_WINDOWS, _HINT_WINDOWS, _EXIT_WINDOWS = 20, 40, 15, 6
+_UNUSUAL_WINDOWS = 100
 _WINDOWS_PER_SHAPE = 2
 _MAX_SHAPES = 5000
 
@@ -38,6 +39,7 @@ class Sieve:
         self._last: deque[_Window] = deque(maxlen=_LAST_WINDOWS * self._scale)
         self._hints: deque[_Window] = deque(maxlen=_HINT_WINDOWS * self._scale)
         self._exits: deque[_Window] = deque(maxlen=_EXIT_WINDOWS)
+        self._unusual: deque[_Window] = deque(maxlen=_UNUSUAL_WINDOWS * self._scale)
         self._open: list[_Window] = []
         self._shapes: Counter[bytes] = Counter()
         self._covered = {ASSERTING: 0, HINTING: 0}
@@ -52,6 +54,10 @@ class Sieve:
                     self._frame(line, kinds)
                 if kinds is HINTING and not (self._exits and line.number < self._exits[-1].end):
                     self._look_back(line)
+        for number in alarms.unusual:
+            if not (self._unusual and number < self._unusual[-1].end):
+                self._unusual.append(self._window(number, number + _AFTER_THE_UNUSUAL))
+                self._open.append(self._unusual[-1])
         for window in self._open:
             self._fill(window)
         self._open = [window for window in self._open if window.end > piece.end]
@@ -64,7 +70,7 @@ class Sieve:
 
     def rows(self) -> Iterator[tuple[int, bytes]]:
         """By number, in no order, and some more than once. A line that is not of this stretch is blank."""
-        for window in chain(self._first, self._last, self._hints, self._exits, [self._tail()]):
+        for window in chain(self._first, self._last, self._hints, self._exits, self._unusual, [self._tail()]):
             yield from enumerate(window.rows, window.first)
 
     def _tail(self) -> _Window:

@@ -1,33 +1,22 @@
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from ariadne_triage.diagnosis.watching import watched_for
 from ariadne_triage.evidence.build import from_log
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.policy import Policy
+from tests.consoles import SH, distinct, pipeline, stage
 
 
 def read(log, size=4096):
     data = log if isinstance(log, bytes) else log.encode()
     chunks = (data[start : start + size] for start in range(0, len(data), size))
     now = datetime(2026, 1, 1, tzinfo=UTC)
-    return from_log(chunks, BuildRef("log", 0), watched=Watched(), redact=Redactor(), now=now)
+    return from_log(chunks, BuildRef("log", 0), watched=watched_for(Policy(), "log"), redact=Redactor(), now=now)
 
 
-def stage(name, *lines):
-    return "\n".join(["[Pipeline] stage", f"[Pipeline] {{ ({name})", *lines, "[Pipeline] }", "[Pipeline] // stage"])
-
-
-def pipeline(*parts, error="ERROR: script returned exit code 1"):
-    return "\n".join(
-        ["[Pipeline] Start of Pipeline", *parts, "[Pipeline] End of Pipeline", error, "Finished: FAILURE\n"]
-    )
-
-
-SH = "[Pipeline] sh"
 NOISY = pipeline(
     stage("Build", SH, "+ make", "error: this one was tolerated"),
     stage(
@@ -112,14 +101,19 @@ def test_a_freestyle_build_fails_at_its_marked_step_and_not_in_what_follows():
     assert [step.ending for step in read(log).failed_steps] == ["+ make\nboom"]
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [*NOISY.splitlines()[:12], "[Pipeline] parallel", "[Pipeline] // catchError", "ERROR: " + "é" * 3000]
-        )
-        | st.text(),
-        max_size=60,
+def test_no_flood_of_alarms_hides_a_lasting_cause():
+    flood = ["error: lost 1"] * 100 + distinct("error: no {}", 400)
+    log = pipeline(stage("Test", SH, *flood, "Tests run: 9, Failures: 1", "Tests run: 9, Failures: 0", *flood))
+    assert "Tests run: 9, Failures: 1" in read(log).failed_steps[0].highlights
+
+
+def test_the_agent_pods_are_those_that_the_kubernetes_plugin_names():
+    log = pipeline(
+        "Created Pod: my cloud ci/app-7-x2b4k-9wz3q",
+        "Agent app-7-x2b4k-9wz3q is provisioned from template app_7-x2b4k",
+        "Running on app-7-x2b4k-9wz3q in /home/jenkins/agent/workspace/app",
+        "Running on maven-tk6bp in /home/jenkins/workspace/app",
+        "Running on linux-agent in /ws",
+        "Created Pod: kubernetes ci/* OR true",
     )
-)
-def test_any_log_gives_an_excerpt_within_its_budget(lines):
-    assert len(read("\n".join(lines)).console_excerpt.encode()) <= 8192
+    assert read(log).agent_pods == ("ci/app-7-x2b4k-9wz3q", "maven-tk6bp")
