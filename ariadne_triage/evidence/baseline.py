@@ -7,7 +7,7 @@ from ariadne_triage.evidence.lines import read_pieces
 from ariadne_triage.evidence.piece import Piece, shape
 
 _MAX_SHAPES = 250_000
-_MAX_ALARMS, _ALARMS_PER_PIECE = 20_000, 1000
+_MAX_ALARMS = 20_000
 
 
 class Baseline:
@@ -17,11 +17,13 @@ class Baseline:
 
     def learn(self, chunks: Iterable[bytes], alarms: str) -> None:
         for piece in read_pieces(chunks):
-            if len(self._shapes) < _MAX_SHAPES:
-                self._shapes.update(map(hash, shape(piece.data).split(b"\n")))
-            if len(self._alarm_shapes) < _MAX_ALARMS:
-                raised = islice(piece.matching(alarms), _ALARMS_PER_PIECE)
-                self._alarm_shapes.update(hash(shape(line.text.encode())) for line in raised)
+            if len(self._shapes) >= _MAX_SHAPES:
+                return
+            rows = dict(zip(map(hash, shape(piece.data).split(b"\n")[1:]), piece.rows, strict=True))
+            new = Piece(0, b"\n".join([b"", *(row for form, row in rows.items() if form not in self._shapes)]))
+            raised = islice(new.matching(alarms), _MAX_ALARMS - len(self._alarm_shapes))
+            self._alarm_shapes.update(hash(shape(line.text.encode())) for line in raised)
+            self._shapes.update(rows)
 
     def unusual(self, piece: Piece) -> list[int]:
         """The number of one line for each shape that no green build printed, in order."""
