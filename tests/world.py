@@ -14,6 +14,7 @@ from ariadne_triage.demo.jenkins import routes
 from ariadne_triage.demo.jenkins.controller import Controller
 from ariadne_triage.demo.jenkins.jobs import Job, Stage, user_cause
 from ariadne_triage.demo.serving import Server
+from ariadne_triage.evidence.context import Sources
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.evidence import Evidence
 from ariadne_triage.model.identity import BuildRef
@@ -77,6 +78,7 @@ class World:
         self.url = self.own(Server(self._serve)).url
         self.store = self.own(SqliteStore(home / "ariadne.sqlite3"))
         self.policy, self.hermes, self.search = Policy(), None, None
+        self.metrics_url, self.cluster = None, None
         self.switches = {
             "ARIADNE_HERMES_AUTOREMEDIATION_ENABLED": "true",
             "ARIADNE_HERMES_AUTOTRIAGE_JOB_ALLOWLIST": "*",
@@ -133,7 +135,8 @@ class World:
         return Run(ref, owner or loop.new_owner(), self.store, self.policy, read, Redactor([TOKEN]), self.clock)
 
     def announce(self, ref):
-        return loop.handle(self.run(ref), self.client(), self.search, self.hermes)
+        sources = Sources(self.search, self.metrics_url, self.cluster)
+        return loop.handle(self.run(ref), self.client(), sources, self.hermes)
 
     def triage(self, ref):
         self.announce(ref)

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from pydantic import AliasPath, Field, JsonValue
 
+from ariadne_triage.clients.deadline import Deadline
 from ariadne_triage.clients.http import Reply, error_for
 from ariadne_triage.errors import BadReplyError, InputError, TemporaryError
 
 TIMEOUT_SECONDS = (5.0, 20.0)
+MAX_PAGE_BYTES = 8 * 1024 * 1024
 
 
 class Resource(NamedTuple):
@@ -44,17 +46,25 @@ class _Job(Reply):
     conditions: tuple[Condition, ...] = Field((), validation_alias=AliasPath("status", "conditions"))
 
 
+class Page(Reply):
+    items: tuple[object, ...]
+    next: str = Field("", validation_alias=AliasPath("metadata", "continue"))
+
+
 class Kubernetes:
-    def __init__(self) -> None:
-        """Connect as the pod's service account, or else by KUBECONFIG."""
+    def __init__(self, kubeconfig: str | None = None) -> None:
+        """Without a file, connect as the pod's service account, or else by KUBECONFIG."""
         from kubernetes import client, config  # Slow to load, and the in-process engine seldom needs it.
 
         configuration = client.Configuration(retries=False)  # A repeated write could be applied twice.
-        try:
-            try:
+        in_pod = False
+        with suppress(config.ConfigException):
+            if kubeconfig is None:
                 config.load_incluster_config(configuration)
-            except config.ConfigException:
-                config.load_kube_config(client_configuration=configuration)
+                in_pod = True
+        try:
+            if not in_pod:
+                config.load_kube_config(kubeconfig, client_configuration=configuration)
         except config.ConfigException as error:
             raise InputError(f"no Kubernetes cluster is configured ({error}); set KUBECONFIG") from error
         self._api = client.ApiClient(configuration)
@@ -73,6 +83,9 @@ class Kubernetes:
             if not (token := page["metadata"].get("continue")):
                 return
             query["continue"] = token
+
+    def page(self, resource: Resource, query: Mapping[str, str], deadline: Deadline) -> Page:
+        return Page.model_validate(self._call("GET", resource.path(), query=query, deadline=deadline))
 
     def create(self, resource: Resource, body: Mapping[str, object]) -> None:
         self._call("POST", resource.path(), body)
@@ -102,6 +115,7 @@ class Kubernetes:
         *,
         query: Mapping[str, str] | None = None,
         content_type: str = "application/json",
+        deadline: Deadline | None = None,
     ) -> Any:
         from kubernetes.client import ApiException
         from urllib3.exceptions import HTTPError
@@ -115,8 +129,9 @@ class Kubernetes:
             auth_settings=["BearerToken"],
         )
         try:
-            response = self._api.call_api(*request, _request_timeout=TIMEOUT_SECONDS)
-            data = response.read()
+            timeout = deadline.socket_timeout if deadline else TIMEOUT_SECONDS
+            response = self._api.call_api(*request, _request_timeout=timeout)
+            data = _bounded(response.response, deadline) if deadline else response.read()
         except (HTTPError, ApiException) as error:
             raise TemporaryError(f"cannot reach the Kubernetes API ({' '.join(str(error).split())})") from error
         reply = None
@@ -128,3 +143,11 @@ class Kubernetes:
         if not isinstance(reply, dict):
             raise BadReplyError(f"Kubernetes' reply to {method} {path} is not a JSON object")
         return reply
+
+
+def _bounded(response: Any, deadline: Deadline) -> bytes:
+    with response:
+        data = deadline.read("Kubernetes", response.read1, MAX_PAGE_BYTES)
+    if len(data) > MAX_PAGE_BYTES:
+        raise BadReplyError(f"a page of Kubernetes' reply is over {MAX_PAGE_BYTES} bytes")
+    return data

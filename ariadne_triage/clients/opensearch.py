@@ -1,92 +1,114 @@
-"""The one bounded query for a build's pod logs, in the shape that Fluent Bit writes them."""
+"""Reaching OpenSearch: TLS, signing in, and the limits on a reply's time and size."""
 
-import re
-from collections.abc import Sequence
-from typing import Self
+import base64
+import os
+import ssl
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any, Self
 
-from pydantic import AliasChoices, AliasPath, AwareDatetime, Field, JsonValue, ValidationError
+import httpx
 
-from ariadne_triage.clients.http import Reply
+from ariadne_triage.clients.deadline import Deadline
+from ariadne_triage.clients.http import error_for
+from ariadne_triage.clients.opensearch_query import Question, query
+from ariadne_triage.clients.opensearch_replies import Page, read_page, reason_in
 from ariadne_triage.config.settings import Settings
-from ariadne_triage.errors import BadReplyError, TemporaryError, first_problem
-from ariadne_triage.model.context import Window
+from ariadne_triage.errors import AriadneError, InputError, TemporaryError
 
 INDICES = "kube-*"
-PAGE = 100
-_NAMESPACE = "kubernetes.namespace_name"
-_TEXTS = ["log", "message", "incident_id"]
+MAX_REPLY_BYTES = 4 * 1024 * 1024
 
 
-def _source(*path: str) -> AliasPath:
-    return AliasPath("_source", *path)
-
-
-class Hit(Reply):
-    index: str = Field(alias="_index")
-    timestamp: AwareDatetime = Field(validation_alias=_source("@timestamp"))
-    namespace: str = Field("", validation_alias=_source("kubernetes", "namespace_name"))
-    pod: str = Field("", validation_alias=_source("kubernetes", "pod_name"))
-    container: str = Field("", validation_alias=_source("kubernetes", "container_name"))
-    message: JsonValue = Field("", validation_alias=AliasChoices(_source("log"), _source("message")))
-    incident_id: JsonValue = Field(None, validation_alias=_source("incident_id"))
-
-
-class Page(Reply):
-    hits: tuple[Hit, ...] = Field(validation_alias=AliasPath("hits", "hits"))
-    timed_out: bool = False
-    failed_shards: int = Field(0, validation_alias=AliasPath("_shards", "failed"))
-
-
+@dataclass(frozen=True)
 class OpenSearch:
-    def __init__(self, url: str) -> None:
-        self._url = url
+    url: str
+    user: str | None = None
+    password: str | None = field(default=None, repr=False)
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
 
     @classmethod
     def configured(cls, settings: Settings) -> Self | None:
-        return cls(settings.opensearch_url) if settings.opensearch_url else None
+        if not settings.opensearch_url:
+            return None
+        password = settings.opensearch_password.get_secret_value() if settings.opensearch_password else None
+        files = (settings.opensearch_ca_file, settings.opensearch_cert_file, settings.opensearch_key_file)
+        return cls(settings.opensearch_url, settings.opensearch_user, password, *files)
 
-    def candidates(self, incident_id: str, namespaces: Sequence[str], window: Window, timeout: float) -> Page:
-        """Records that seem to hold the id, then the rest, newest first. No query is exact on free text."""
-        import opensearchpy  # It takes most of a second to load, so only the step that searches pays for it.
+    def ask(self, question: Question, seconds: float) -> Callable[[], Page]:
+        """Send the query, and return the function that waits for its page."""
+        import opensearchpy  # It takes a second to load: only the step that searches pays, and before the clock starts.
 
-        client = opensearchpy.OpenSearch(self._url, timeout=timeout, max_retries=0)
+        deadline = Deadline(seconds)
+
+        def search() -> Page:
+            client = opensearchpy.OpenSearch(self.url, headers=self._headers(), ssl_context=self._tls())
+            try:
+                return self._page(client.transport.get_connection(), question, deadline)
+            finally:
+                client.close()
+
+        return deadline.start("OpenSearch", search)
+
+    def _page(self, connection: Any, question: Question, deadline: Deadline) -> Page:
+        """The library's own `search` reads a reply of any size, for any length of time."""
+        from urllib3.exceptions import HTTPError, SSLError
+
         try:
-            return Page.model_validate(
-                client.search(index=INDICES, body=_query(incident_id, namespaces, window, timeout))
-            )
-        except opensearchpy.ConnectionTimeout as error:
-            raise TemporaryError(f"OpenSearch timed out after {timeout:g} s") from error
-        except opensearchpy.ConnectionError as error:
-            raise TemporaryError(f"cannot reach OpenSearch at {self._url}; check OPENSEARCH_URL") from error
-        except opensearchpy.OpenSearchException as error:
-            raise BadReplyError(f"OpenSearch refused the query: {error}") from error
-        except ValidationError as error:
-            raise BadReplyError(f"OpenSearch's reply is not in Fluent Bit's shape: {first_problem(error)}") from error
-        finally:
-            client.close()
+            with connection.pool.request(
+                "POST",
+                f"{connection.url_prefix}/{INDICES}/_search",
+                json=query(question, deadline.seconds),
+                headers=connection.headers,
+                timeout=deadline.socket_timeout,
+                retries=False,  # Nor is a redirect followed, which could take our credentials elsewhere.
+                preload_content=False,
+            ) as response:
+                body = deadline.read("OpenSearch", response.read1, MAX_REPLY_BYTES)
+        except SSLError as error:
+            remedy = "check OPENSEARCH_CA_FILE and OPENSEARCH_CERT_FILE"
+            raise TemporaryError(f"no TLS connection to OpenSearch at {self.url} ({error}); {remedy}") from error
+        except HTTPError as error:
+            # A server that wants a client certificate may just hang up.
+            also = " and OPENSEARCH_CERT_FILE" if connection.use_ssl else ""
+            raise TemporaryError(f"cannot reach OpenSearch at {self.url}; check OPENSEARCH_URL{also}") from error
+        if response.status != HTTPStatus.OK:
+            raise _refusal(response.status, body)
+        return read_page(body, cut=len(body) > MAX_REPLY_BYTES)
+
+    def _headers(self) -> dict[str, str]:
+        if bool(self.user) != bool(self.password):
+            raise InputError("set both OPENSEARCH_USER and OPENSEARCH_PASSWORD, or neither")
+        basic = base64.b64encode(os.fsencode(f"{self.user}:{self.password}")).decode()
+        return {"authorization": f"Basic {basic}"} if self.user else {}
+
+    def _tls(self) -> ssl.SSLContext | None:
+        if not self.url.startswith("https:"):
+            if self.ca_file or self.cert_file or self.key_file:
+                raise InputError("OpenSearch's TLS files are set, so OPENSEARCH_URL must begin with https")
+            return None
+        if self.key_file and not self.cert_file:
+            raise InputError("OPENSEARCH_KEY_FILE needs OPENSEARCH_CERT_FILE")
+        try:
+            context = ssl.create_default_context(cafile=self.ca_file) if self.ca_file else httpx.create_ssl_context()
+        except OSError as error:
+            raise InputError(f"cannot load OPENSEARCH_CA_FILE: {error.strerror}") from error
+        try:
+            if self.cert_file:
+                context.load_cert_chain(self.cert_file, self.key_file, password="")  # Or OpenSSL would prompt for one.
+        except OSError as error:
+            raise InputError(f"cannot load OPENSEARCH_CERT_FILE and OPENSEARCH_KEY_FILE: {error.strerror}") from error
+        return context
 
 
-def _query(incident_id: str, namespaces: Sequence[str], window: Window, timeout: float) -> dict[str, object]:
-    wildcard = "*" + re.sub(r"[*?\\]", r"\\\g<0>", incident_id) + "*"
-    holds_id = [
-        {"multi_match": {"query": incident_id, "type": "phrase", "fields": _TEXTS, "lenient": True}},
-        {"wildcard": {"log.keyword": wildcard}},
-        {"wildcard": {"message.keyword": wildcard}},
-    ]
-    # Dynamic mapping makes only `.keyword` exact, and an index template may make only the bare field so.
-    in_namespace = [{"terms": {field: list(namespaces)}} for field in (_NAMESPACE, f"{_NAMESPACE}.keyword")]
-    start, end = (int(moment.timestamp() * 1000) for moment in (window.start, window.end))
-    in_window = {"range": {"@timestamp": {"gte": start, "lte": end, "format": "epoch_millis"}}}
-    return {
-        "size": PAGE,
-        "timeout": f"{int(timeout * 1000)}ms",
-        "track_total_hits": False,
-        "_source": ["@timestamp", *_TEXTS, _NAMESPACE, "kubernetes.pod_name", "kubernetes.container_name"],
-        "sort": ["_score", {"@timestamp": {"order": "desc", "unmapped_type": "date"}}],
-        "query": {
-            "bool": {
-                "filter": [in_window, {"bool": {"should": in_namespace}}],
-                "should": [{"constant_score": {"filter": {"bool": {"should": holds_id}}}}],
-            }
-        },
-    }
+def _refusal(status: int, body: bytes) -> AriadneError:
+    message = f"OpenSearch answered {status}"
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        message += f"; check OPENSEARCH_USER, OPENSEARCH_PASSWORD and that user's right to search {INDICES}"
+    elif reason := reason_in(body):
+        message += f": {reason}"
+    return error_for(status, message)

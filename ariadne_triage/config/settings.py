@@ -47,6 +47,12 @@ class Settings(Record):
     jenkins_user: str | None = None
     jenkins_api_token: Token | None = None
     opensearch_url: BaseUrl | None = None
+    opensearch_user: str | None = None
+    opensearch_password: SecretStr | None = None
+    opensearch_ca_file: Path | None = None
+    opensearch_cert_file: Path | None = None
+    opensearch_key_file: Path | None = None
+    ariadne_vm_url: BaseUrl | None = None
     hermes_api_url: BaseUrl | None = None
     hermes_api_key: Token | None = None
     ariadne_home: Path = Path("~/.local/state/ariadne")
@@ -62,7 +68,8 @@ class Settings(Record):
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        return tuple(value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
+        given = (value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
+        return (*given, *_key_lines(self.opensearch_key_file or self.opensearch_cert_file))
 
     @property
     def database(self) -> Path:
@@ -70,6 +77,15 @@ class Settings(Record):
 
     def policy(self) -> Policy:
         return load_policy(_expanded(self.ariadne_policy)) if self.ariadne_policy else Policy()
+
+
+def _key_lines(path: Path | None) -> list[str]:
+    """A log shows a key a line at a time. Only the evidence step's pod has the file."""
+    try:
+        text = path.read_text(errors="replace") if path and path.is_file() else ""
+    except OSError:
+        return []
+    return [line for body in re.findall(r"PRIVATE KEY-----([^-]+)-----END", text) for line in body.split()]
 
 
 def _expanded(path: Path) -> Path:

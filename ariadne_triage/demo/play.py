@@ -22,6 +22,7 @@ from ariadne_triage.demo.names import ScenarioName
 from ariadne_triage.demo.scenarios import SCENARIOS, Scenario
 from ariadne_triage.demo.serving import Server
 from ariadne_triage.demo.site import ARIADNE_USER, JOB, REPAIR_JOB, Folder, Site
+from ariadne_triage.evidence.context import Sources
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.diagnosis import Tier
 from ariadne_triage.model.identity import BuildRef
@@ -54,13 +55,13 @@ def play(name: ScenarioName) -> DemoResult:
         site = Site(stack.enter_context(closing(stand_in)), Folder(home))
         server = stack.enter_context(closing(Server(partial(routes.answer, stand_in))))
         jenkins = stack.enter_context(closing(Jenkins(server.url, ARIADNE_USER, token)))
-        hermes, search = _hermes(stack, scenario, token), _search(stack, scenario)
+        hermes, sources = _hermes(stack, scenario, token), Sources(_search(stack, scenario))
         store = stack.enter_context(closing(SqliteStore(home / "ariadne.sqlite3")))
 
         def announce(build: Build) -> Run:
             ref = BuildRef(build.job.name, build.number)
             run = Run(ref, loop.new_owner(), store, policy, lambda: switches, Redactor([token]))
-            loop.handle(run, jenkins, search, hermes)
+            loop.handle(run, jenkins, sources, hermes)
             return run
 
         site.provoke(scenario.trouble)

@@ -1,68 +1,92 @@
 """The `log_evidence` section of the bundle. The source is optional, so its failure is recorded and blocks nothing."""
 
-import json
 import re
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Callable, Iterator
+from typing import get_args
 
-from ariadne_triage.clients.jenkins.replies import Build
-from ariadne_triage.clients.opensearch import PAGE, Hit, OpenSearch
+from ariadne_triage.clients.opensearch import INDICES, MAX_REPLY_BYTES, OpenSearch
+from ariadne_triage.clients.opensearch_query import MAY_HOLD_ID, PAGE, Question
+from ariadne_triage.clients.opensearch_replies import Hit, Page
 from ariadne_triage.errors import AriadneError
+from ariadne_triage.evidence.listing import brief, error_of, within
 from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.scope import Scope
 from ariadne_triage.evidence.text import clip
-from ariadne_triage.model.context import LogEvidence, LogRecord, Window
+from ariadne_triage.model.context import LogEvidence, LogRecord, MatchedBy
 from ariadne_triage.model.policy import OpenSearchSettings
 
-MARGIN = timedelta(minutes=5)
 MAX_MESSAGE_BYTES = 1000
 MAX_TOTAL_BYTES = 24 * 1024
+_MAX_NAME_BYTES = 253
 
 
 def pod_logs(
-    search: OpenSearch | None,
-    incident_id: str,
-    build: Build,
-    *,
-    namespaces: Sequence[str],
-    limits: OpenSearchSettings,
-    redact: Redactor,
-) -> LogEvidence:
+    search: OpenSearch | None, scope: Scope, limits: OpenSearchSettings, redact: Redactor
+) -> Callable[[], LogEvidence]:
+    """Start the search, and return the function that waits for the section."""
     if search is None:
-        return LogEvidence(error="OpenSearch is not configured")
-    if not namespaces:
-        return LogEvidence(error="the policy names no namespaces for this job")
-    window = Window(start=build.started_at - MARGIN, end=build.ended_at + MARGIN)
-    try:
-        page = search.candidates(incident_id, namespaces, window, limits.timeout_seconds)
-    except AriadneError as error:
-        return LogEvidence(query_window=window, error=clip(redact(str(error)), 500))
+        return lambda: LogEvidence(error="OpenSearch is not configured")
+    if not scope.namespaces:
+        return lambda: LogEvidence(error="the policy names no namespaces for this job")
+    question = Question(scope.ref.id, scope.namespaces, scope.agents, scope.window, scope.ended_at)
+    page = search.ask(question, limits.timeout_seconds)
 
-    found = [_record(hit, incident_id, redact) for hit in page.hits]
-    kept, room = [], MAX_TOTAL_BYTES
-    for record in sorted(found, key=lambda record: record.matched_by != "incident_id")[: limits.max_records]:
-        room -= len(record.model_dump_json().encode())
-        if room >= 0:
-            kept.append(record)
-    partial = page.timed_out or page.failed_shards > 0
+    def section() -> LogEvidence:
+        try:
+            return _of_page(page(), scope, limits.max_records, redact)
+        except AriadneError as error:
+            return LogEvidence(query_window=scope.window, error=error_of([str(error)], redact))
+
+    return section
+
+
+def _of_page(page: Page, scope: Scope, most: int, redact: Redactor) -> LogEvidence:
+    # Where the namespace is mapped as text alone, no query can tell `ci` from `team-ci`.
+    found = [(hit, _matched_by(hit, scope)) for hit in page.hits if hit.namespace in ("", *scope.namespaces)]
+    found.sort(key=lambda pair: get_args(MatchedBy).index(pair[1]))
+    kept = within(MAX_TOTAL_BYTES, (_record(hit, matched_by, redact) for hit, matched_by in found[:most]))
+    full = len(page.hits) + page.malformed >= PAGE
+    losses = list(_losses(page))
+    if full and page.hits and all((hit.score or 0) >= MAY_HOLD_ID for hit in page.hits):
+        own = sum(matched_by == "incident_id" for _, matched_by in found)
+        if own < min(most, len(page.hits)):
+            losses.append("look-alikes of the incident id filled OpenSearch's page, so its own records may be missing")
+    errors = [f"OpenSearch has no index that matches {INDICES}"] if page.shards == 0 else losses
     return LogEvidence(
-        query_window=window,
+        query_window=scope.window,
         records=tuple(sorted(kept, key=lambda record: record.timestamp)),
-        truncated=partial or len(kept) < len(found) or len(found) >= PAGE,
-        error="OpenSearch timed out or lost a shard, and gave a partial result" if partial else None,
+        truncated=full or bool(losses) or len(kept) < len(found),
+        error=error_of(errors, redact),
     )
 
 
-def _record(hit: Hit, incident_id: str, redact: Redactor) -> LogRecord:
-    message = (hit.message if isinstance(hit.message, str) else json.dumps(hit.message, ensure_ascii=False))[:10_000]
-    # The search also returns `other-demo/42`, `team/demo/42` and `demo/420` for `demo/42`.
-    in_text = re.search(rf"(?<![\w./%-]){re.escape(incident_id)}(?![0-9A-Za-z]|[./][0-9])", message)
-    exact = hit.incident_id == incident_id if hit.incident_id else in_text
+def _losses(page: Page) -> Iterator[str]:
+    if page.timed_out:
+        yield "OpenSearch timed out, and gave a partial result"
+    if page.failed_shards:
+        yield f"{page.failed_shards} of OpenSearch's shards failed"
+    if page.cut:
+        yield f"OpenSearch's reply was cut at {MAX_REPLY_BYTES} bytes"
+    if page.malformed:
+        yield f"{page.malformed} of OpenSearch's records could not be read"
+
+
+def _matched_by(hit: Hit, scope: Scope) -> MatchedBy:
+    if hit.incident_id:
+        return "incident_id" if hit.incident_id == scope.ref.id else "namespace"
+    # The search can also return `other-demo/42`, `team/demo/42` and `demo/420` for `demo/42`.
+    if re.search(rf"(?<![\w./%-]){re.escape(scope.ref.id)}(?![0-9A-Za-z]|[./][0-9])", hit.text):
+        return "incident_id"
+    return "agent_pod" if (hit.namespace, hit.pod) in scope.agents else "namespace"
+
+
+def _record(hit: Hit, matched_by: MatchedBy, redact: Redactor) -> LogRecord:
     return LogRecord(
-        index=hit.index,
+        index=brief(hit.index, _MAX_NAME_BYTES, redact),
         timestamp=hit.timestamp,
         namespace=hit.namespace,
-        pod=hit.pod,
-        container=hit.container,
-        message=clip(redact(message), MAX_MESSAGE_BYTES),
-        matched_by="incident_id" if exact else "namespace",
+        pod=brief(hit.pod, _MAX_NAME_BYTES, redact),
+        container=brief(hit.container, _MAX_NAME_BYTES, redact),
+        message=clip(redact(hit.text[:10_000]), MAX_MESSAGE_BYTES),
+        matched_by=matched_by,
     )

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, field_validator, model_validator
 
+from ariadne_triage.model import promql
 from ariadne_triage.model.diagnosis import (
     BUILT_IN_CLASSIFICATIONS,
     DIAGNOSIS_ONLY,
@@ -41,6 +42,7 @@ def _job_name(text: str) -> str:
 Globs = Annotated[tuple[str, ...], Field(min_length=1)]
 Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | StrictBool)]
 ObjectName = Annotated[str, Field(pattern=r"^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$")]
+Query = Annotated[str, Field(min_length=1, max_length=2000), AfterValidator(promql.checked)]
 Count = Annotated[int, Field(strict=True, ge=0, le=1000)]
 
 
@@ -101,10 +103,19 @@ class Action(Record):
         return self
 
 
+class ContextSettings(Record):
+    commits: StrictBool = Field(True, description="List the commits since the last green build.")
+    kubernetes: StrictBool = Field(False, description="Read Warning events and pod states in the job's namespaces.")
+    flux_namespaces: tuple[ObjectName, ...] = Field((), max_length=5, description="Where Flux's objects are read.")
+    metrics: dict[Identifier, Query] = Field({}, max_length=10, description='PromQL by name. It may hold "$job".')
+    timeout_seconds: float = Field(5, gt=0, le=30)
+
+
 class JobSettings(Record):
     match: Globs
     tiers: tuple[Tier, ...] = Field((Tier.RULES, Tier.HERMES), min_length=1)
-    namespaces: tuple[ObjectName, ...] = Field((), description="Where OpenSearch is asked for the build's pod logs.")
+    namespaces: tuple[ObjectName, ...] = Field((), description="Where the build's pods run.")
+    context: ContextSettings = ContextSettings()
     repository: str | None = Field(None, description="The job's own Git remote, where a build checks out several.")
     junit_artifacts: tuple[str, ...] = Field(
         ("*TEST-*.xml", "*junit*.xml", "*test*result*.xml", "*test*report*.xml"),
@@ -116,6 +127,12 @@ class JobSettings(Record):
     )
     no_retry_after_stages: tuple[str, ...] = ("*deploy*", "*publish*", "*release*", "*push*", "*promote*")
     rebuild_timeout_seconds: float = Field(3600, gt=0, le=MAX_REBUILD_SECONDS)
+
+    @model_validator(mode="after")
+    def _says_where_to_look(self) -> Self:
+        if self.context.kubernetes and not 1 <= len(self.namespaces) <= 10:
+            raise ValueError("context.kubernetes needs from 1 to 10 namespaces")
+        return self
 
 
 class JenkinsSettings(Record):

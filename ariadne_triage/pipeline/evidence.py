@@ -6,13 +6,13 @@ from contextlib import suppress
 from ariadne_triage.actions import following
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build
-from ariadne_triage.clients.opensearch import OpenSearch
 from ariadne_triage.diagnosis.watching import watched_for
 from ariadne_triage.errors import ConflictError, NotFoundError, TemporaryError
 from ariadne_triage.evidence.build import from_jenkins, from_log
 from ariadne_triage.evidence.bundle import assemble
-from ariadne_triage.evidence.pod_logs import pod_logs
-from ariadne_triage.model.context import LogEvidence
+from ariadne_triage.evidence.context import Sources, gather
+from ariadne_triage.evidence.scope import Scope
+from ariadne_triage.model.context import Context, LogEvidence
 from ariadne_triage.model.evidence import Evidence, JenkinsEvidence
 from ariadne_triage.model.globs import listed
 from ariadne_triage.model.incident import Incident, Kind
@@ -23,7 +23,7 @@ from ariadne_triage.pipeline.run import Run
 from ariadne_triage.store.protocol import find
 
 
-def evidence(run: Run, jenkins: Jenkins, search: OpenSearch | None) -> Outcome:
+def evidence(run: Run, jenkins: Jenkins, sources: Sources | None) -> Outcome:
     """An event is only a doorbell: nothing is recorded until Jenkins confirms a failed build of a listed job."""
     if (known := find(run.store, Incident, run.ref.name)) is None:
         build = _admit(run, jenkins)
@@ -34,7 +34,7 @@ def evidence(run: Run, jenkins: Jenkins, search: OpenSearch | None) -> Outcome:
         build = finished_build(run, jenkins)
     else:
         return Reason.DUPLICATE_EVENT
-    return from_build(run, jenkins, search, build)
+    return from_build(run, jenkins, sources, build)
 
 
 def finished_build(run: Run, jenkins: Jenkins) -> Build:
@@ -45,7 +45,7 @@ def finished_build(run: Run, jenkins: Jenkins) -> Build:
     return build
 
 
-def from_build(run: Run, jenkins: Jenkins, search: OpenSearch | None, build: Build) -> Outcome:
+def from_build(run: Run, jenkins: Jenkins, sources: Sources | None, build: Build) -> Outcome:
     # The incident comes first, so that a crash while gathering still leaves something for `close` to hand over.
     if not _open(run, f"Jenkins reports {build.result}"):
         return Reason.DUPLICATE_EVENT
@@ -58,9 +58,8 @@ def from_build(run: Run, jenkins: Jenkins, search: OpenSearch | None, build: Bui
         redact=run.redact,
         now=run.clock.now(),
     )
-    namespaces = run.policy.settings_for(run.ref.job).namespaces
-    logs = pod_logs(search, run.ref.id, build, namespaces=namespaces, limits=run.policy.opensearch, redact=run.redact)
-    return _keep(run, facts, logs)
+    scope = Scope.of(run.ref, build, facts.agent_pods, run.policy.settings_for(run.ref.job))
+    return _keep(run, facts, gather(jenkins, sources, scope, run.policy, run.redact))
 
 
 def from_file(run: Run, chunks: Iterable[bytes]) -> Outcome:
@@ -68,7 +67,7 @@ def from_file(run: Run, chunks: Iterable[bytes]) -> Outcome:
         chunks, run.ref, watched=watched_for(run.policy, run.ref.job), redact=run.redact, now=run.clock.now()
     )
     _open(run, "read from a log file")
-    return _keep(run, facts, LogEvidence(error="a log file has no pod logs"))
+    return _keep(run, facts, Context(log_evidence=LogEvidence(error="a log file has no pod logs")))
 
 
 def _admit(run: Run, jenkins: Jenkins) -> Build | Reason:
@@ -104,8 +103,8 @@ def _open(run: Run, detail: str) -> bool:
     return True
 
 
-def _keep(run: Run, facts: JenkinsEvidence, logs: LogEvidence) -> Outcome:
-    bundle = assemble(facts, logs, run.redact, run.clock.now())
+def _keep(run: Run, facts: JenkinsEvidence, context: Context) -> Outcome:
+    bundle = assemble(facts, context, run.redact, run.clock.now())
     with suppress(ConflictError):  # An earlier try of this step got this far.
         run.store.create(Evidence(name=run.ref.name, job=run.ref.job, bundle=bundle))
     counts = f"{len(facts.failed_steps)} failed step(s), {facts.failed_test_count or 0} failed test(s)"

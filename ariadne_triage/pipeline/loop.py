@@ -9,8 +9,8 @@ from contextlib import ExitStack, closing
 from ariadne_triage.clients.hermes import Hermes
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.kubernetes import Kubernetes
-from ariadne_triage.clients.opensearch import OpenSearch
 from ariadne_triage.errors import TemporaryError
+from ariadne_triage.evidence.context import Sources
 from ariadne_triage.pipeline.close import close
 from ariadne_triage.pipeline.diagnose import diagnose
 from ariadne_triage.pipeline.evidence import evidence
@@ -25,12 +25,12 @@ def new_owner() -> str:
     return f"process/{socket.gethostname()}/{os.getpid()}/{uuid.uuid4().hex}"
 
 
-def handle(run: Run, jenkins: Jenkins, search: OpenSearch | None, hermes: Hermes | None) -> Outcome:
+def handle(run: Run, jenkins: Jenkins, sources: Sources | None, hermes: Hermes | None) -> Outcome:
     """Take one event as far as it goes, and return the last step's outcome."""
     with ExitStack() as cleanup:
         cleanup.callback(close, run)
         steps: dict[Step, Callable[[], Outcome]] = {
-            Step.EVIDENCE: lambda: evidence(run, jenkins, search),
+            Step.EVIDENCE: lambda: evidence(run, jenkins, sources),
             Step.DIAGNOSE: lambda: diagnose(run, hermes),
             Step.GATE: lambda: gate(run, jenkins),
             Step.REPAIR: lambda: repair(run, jenkins, lambda: cleanup.enter_context(closing(Kubernetes()))),

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from ariadne_triage.clients.hermes import Hermes
 from ariadne_triage.clients.jenkins.client import Jenkins
-from ariadne_triage.clients.opensearch import OpenSearch
+from ariadne_triage.clients.kubernetes import Kubernetes
 from ariadne_triage.config.settings import Settings
 from ariadne_triage.errors import InputError, NotFoundError
+from ariadne_triage.evidence.context import Sources
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.evidence import Evidence
 from ariadne_triage.model.globs import listed
@@ -40,24 +41,25 @@ class Triage:
             return _examine(run, None, self._hermes(stack))
 
     def build(self, ref: BuildRef, base_url: str | None = None) -> IncidentReport:
-        """Another Jenkins than the configured one gets no credentials, and nothing is done there."""
+        """Another Jenkins than the configured one gets no credentials and no sources, and nothing is done there."""
         if base_url is None or base_url == self.settings.jenkins_base_url:
-            with closing(Jenkins.configured(self.settings)) as jenkins:
-                return self._build(jenkins, OpenSearch.configured(self.settings), ref)
+            with closing(Jenkins.configured(self.settings)) as jenkins, ExitStack() as stack:
+                sources = Sources.configured(self.settings, lambda: stack.enter_context(closing(Kubernetes())))
+                return self._build(jenkins, sources, ref)
         with closing(Jenkins(base_url)) as jenkins:
             return replace(self, switches=Switches())._build(jenkins, None, ref)
 
-    def _build(self, jenkins: Jenkins, search: OpenSearch | None, ref: BuildRef) -> IncidentReport:
+    def _build(self, jenkins: Jenkins, sources: Sources | None, ref: BuildRef) -> IncidentReport:
         ref = _as_jenkins_spells_it(jenkins, ref)
         with ExitStack() as stack:
             hermes = self._hermes(stack)
             if self.switches.triage and listed(ref.job, self.switches.jobs):
                 run = self._run(stack, ref, stored=True)
-                loop.handle(run, jenkins, search, hermes)
+                loop.handle(run, jenkins, sources, hermes)
                 if report := report_on(run):
                     return report
             run = self._run(stack, ref, stored=False)
-            evidence.from_build(run, jenkins, search, evidence.finished_build(run, jenkins))
+            evidence.from_build(run, jenkins, sources, evidence.finished_build(run, jenkins))
             return _examine(run, jenkins, hermes)
 
     def _run(self, stack: ExitStack, ref: BuildRef, *, stored: bool) -> Run:
