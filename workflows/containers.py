@@ -48,10 +48,14 @@ def step(
     *,
     waits: int = 0,
     env: Sequence[m.EnvVar] = (),
+    secret_files: str | None = None,
     outputs: Sequence[Parameter] = (output("outcome"),),
     reads_policy: bool = True,
 ) -> Container:
-    """`waits` is the longest that a policy may let this step wait, in seconds."""
+    """`waits` is the longest that a policy may let this step wait, in seconds.
+
+    `secret_files` names an optional Secret, which is mounted at /etc/NAME.
+    """
     values = {
         "ARIADNE_INCIDENT": f"{{{{workflow.parameters.{INCIDENT_PARAMETER}}}}}",
         "ARIADNE_NAMESPACE": "{{workflow.namespace}}",
@@ -62,6 +66,12 @@ def step(
     if reads_policy:
         values["ARIADNE_POLICY"] = "/etc/ariadne/policy.yaml"
         mounts.append(m.VolumeMount(name="policy", mount_path="/etc/ariadne", read_only=True))
+    volumes = []
+    if secret_files:
+        volumes.append(
+            m.Volume(name=secret_files, secret=m.SecretVolumeSource(secret_name=secret_files, optional=True))
+        )
+        mounts.append(m.VolumeMount(name=secret_files, mount_path=f"/etc/{secret_files}", read_only=True))
     return Container(
         name=name,
         image=IMAGE,
@@ -72,6 +82,7 @@ def step(
         env_from=[m.EnvFromSource(config_map_ref=m.ConfigMapEnvSource(name="ariadne-endpoints"))]
         if reads_policy
         else None,
+        volumes=volumes or None,
         volume_mounts=mounts,
         outputs=list(outputs),
         security_context=CONTAINER_SECURITY,

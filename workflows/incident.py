@@ -15,6 +15,7 @@ NAME = "ariadne-incident"
 
 JENKINS_READER = secret("ariadne-jenkins-reader", "JENKINS_USER", "JENKINS_API_TOKEN")
 JENKINS_BUILDER = secret("ariadne-jenkins-builder", "JENKINS_USER", "JENKINS_API_TOKEN")
+OPENSEARCH = secret("ariadne-opensearch", "OPENSEARCH_USER", "OPENSEARCH_PASSWORD", optional=True)
 HERMES = secret("ariadne-hermes", "HERMES_API_KEY", optional=True)
 
 # Unset if the evidence step's pod never ran, and `close` has to run then too.
@@ -50,7 +51,8 @@ with WorkflowTemplate(
         Step.EVIDENCE: step(
             "evidence",
             waits=policy.MAX_BUILD_WAIT_SECONDS,
-            env=JENKINS_READER,
+            env=[*JENKINS_READER, *OPENSEARCH],
+            secret_files="ariadne-opensearch-tls",
             outputs=[output("outcome", global_name="event")],
         ),
         Step.DIAGNOSE: step("diagnose", waits=policy.MAX_HERMES_SECONDS, env=HERMES),

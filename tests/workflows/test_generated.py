@@ -25,11 +25,12 @@ def test_each_step_has_its_own_account_and_only_its_own_credentials():
         step["serviceAccountName"]: {
             v["valueFrom"]["secretKeyRef"]["name"] for v in step["container"]["env"] if "valueFrom" in v
         }
+        | {volume["secret"]["secretName"] for volume in step.get("volumes", ())}
         for step in templates
         if "container" in step
     }
     assert secrets == {
-        "ariadne-evidence": {"ariadne-jenkins-reader"},
+        "ariadne-evidence": {"ariadne-jenkins-reader", "ariadne-opensearch", "ariadne-opensearch-tls"},
         "ariadne-diagnose": {"ariadne-hermes"},
         "ariadne-gate": {"ariadne-jenkins-reader"},
         "ariadne-repair": {"ariadne-jenkins-builder"},

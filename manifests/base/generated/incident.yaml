@@ -9,6 +9,11 @@ spec:
   - name: evidence
     serviceAccountName: ariadne-evidence
     timeout: 900s
+    volumes:
+    - name: ariadne-opensearch-tls
+      secret:
+        optional: true
+        secretName: ariadne-opensearch-tls
     container:
       image: ariadne-steps
       imagePullPolicy: IfNotPresent
@@ -37,6 +42,18 @@ spec:
           secretKeyRef:
             name: ariadne-jenkins-reader
             key: JENKINS_API_TOKEN
+      - name: OPENSEARCH_USER
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-opensearch
+            key: OPENSEARCH_USER
+            optional: true
+      - name: OPENSEARCH_PASSWORD
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-opensearch
+            key: OPENSEARCH_PASSWORD
+            optional: true
       envFrom:
       - configMapRef:
           name: ariadne-endpoints
@@ -45,6 +62,9 @@ spec:
         mountPath: /tmp
       - name: policy
         mountPath: /etc/ariadne
+        readOnly: true
+      - name: ariadne-opensearch-tls
+        mountPath: /etc/ariadne-opensearch-tls
         readOnly: true
       resources:
         limits:

@@ -12,5 +12,6 @@ configMapGenerator:
     literals:
       - JENKINS_BASE_URL=http://jenkins.jenkins.svc:8080
       - OPENSEARCH_URL=http://opensearch.logging.svc:9200
+      - ARIADNE_VM_URL=http://victoria-metrics.monitoring.svc:8428
       - HERMES_API_URL=http://hermes.hermes.svc:8642
     options: {disableNameSuffixHash: true}
