@@ -19,6 +19,7 @@ POD_NETWORK, SERVICE_NETWORK, API_SERVICE = "10.88.0.0/24", "10.96.0.0/24", "10.
 SERVICES = {
     "jenkins": ("jenkins", 8080),
     "opensearch": ("logging", 9200),
+    "victoria-metrics": ("monitoring", 8428),
     "hermes": ("hermes", 8642),
     "nats": ("nats", 4222),
 }

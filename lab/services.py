@@ -1,4 +1,4 @@
-"""The servers on the node: NATS, OpenSearch, the Hermes gateway, and the lab's stand-ins."""
+"""The servers on the node: NATS, OpenSearch, VictoriaMetrics, the Hermes gateway, and the lab's stand-ins."""
 
 import shutil
 import sys
@@ -32,6 +32,8 @@ _HERMES_CONFIG = {
 def start_services() -> None:
     _start_opensearch()
     _start_hermes()
+    listen = f"-httpListenAddr={NODE}:{SERVICES['victoria-metrics'][1]}"
+    start("victoria-metrics", "victoria-metrics", listen, "-storageDataPath=metrics", "-memory.allowedBytes=128MB")
     start("stand-ins", sys.executable, "-m", "lab.stand_ins")
     start("log-shipper", sys.executable, "-m", "lab.shipper")
 
@@ -53,6 +55,7 @@ def publish_services() -> None:
 def wait_for_services() -> None:
     for name, address in (
         ("OpenSearch", f"{url('opensearch')}/_cluster/health?wait_for_status=yellow"),
+        ("VictoriaMetrics", f"{url('victoria-metrics')}/health"),
         ("Hermes", f"{url('hermes')}/health"),
         ("the stand-ins", f"http://127.0.0.1:{CONTROL_PORT}/jobs"),
     ):

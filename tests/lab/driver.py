@@ -3,19 +3,21 @@
 import json
 import os
 import signal
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
 import httpx
 import yaml
 
+from ariadne_triage.demo.serving import Response
 from ariadne_triage.demo.site import JOB, REPAIR_JOB
 from ariadne_triage.model.evidence import Evidence
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.incident import Incident
 from lab.ariadne import apply_overlay
-from lab.places import CONTROL_PORT, REPO, STATE, TOKENS, WEBHOOK_URL
-from lab.processes import kubectl, wait_for
+from lab.places import CONTROL_PORT, NODE, REPO, STATE, TOKENS, WEBHOOK_URL, url
+from lab.processes import apply, kubectl, manifest, wait_for
+from tests.tls import PASSWORD, USER, Front, make_certificates
 
 ENDED = ("Succeeded", "Failed", "Error")
 
@@ -51,6 +53,13 @@ def frozen(server):
         yield
     finally:
         os.kill(pid, signal.SIGCONT)
+
+
+def allow_context(namespace):
+    """As docs/context.md tells an operator to."""
+    kubectl("apply", "--server-side", "--kustomize", REPO / "manifests/components/context")
+    binding = ("ariadne-context", "--clusterrole=ariadne-context", "--serviceaccount=ariadne:ariadne-evidence")
+    apply(json.loads(kubectl("-n", namespace, "create", "rolebinding", *binding, "--dry-run=client", "-o=json")))
 
 
 class Counts(NamedTuple):
@@ -97,6 +106,26 @@ class Lab:
 
     def save_policy(self):
         self._patch("ariadne-policy", {"policy.yaml": yaml.safe_dump(self.policy)})
+
+    def guard_opensearch(self, folder):
+        """Put a TLS front before it, and give the evidence step what that asks for."""
+
+        def forward(request):
+            headers = {"Content-Type": request.headers["Content-Type"]}
+            reply = httpx.post(url("opensearch") + request.path, content=request.body, headers=headers)
+            return Response(reply.status_code, reply.content)
+
+        front = self.cleanup.enter_context(closing(Front(forward, make_certificates(folder, NODE), NODE)))
+        names = {"OPENSEARCH_CA_FILE": "ca.crt", "OPENSEARCH_CERT_FILE": "tls.crt", "OPENSEARCH_KEY_FILE": "tls.key"}
+        secrets = {
+            "ariadne-opensearch": {"OPENSEARCH_USER": USER, "OPENSEARCH_PASSWORD": PASSWORD},
+            "ariadne-opensearch-tls": {name: (folder / name).read_text() for name in names.values()},
+        }
+        apply(*(manifest("v1", "Secret", name, stringData=data) for name, data in secrets.items()))
+        self.cleanup.callback(kubectl, "delete", "secret", *secrets)
+        files = {variable: f"/etc/ariadne-opensearch-tls/{name}" for variable, name in names.items()}
+        self._patch("ariadne-endpoints", {"OPENSEARCH_URL": front.url, **files})
+        self.cleanup.callback(self._patch, "ariadne-endpoints", dict.fromkeys(files))
 
     def account(self):
         return kubectl("get", "workflows,incidents,pods") + kubectl(

@@ -4,12 +4,13 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from ariadne_triage.demo.scenarios import SCENARIOS
+from ariadne_triage.demo.site import JOB
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.incident import Kind
 from lab.ariadne import apply_secrets
 from lab.places import TOKENS
 from lab.processes import kubectl
-from tests.lab.driver import control, event, frozen, get, outputs, ring, steps_run
+from tests.lab.driver import allow_context, control, event, frozen, get, outputs, ring, steps_run
 from tests.outcomes import OUTCOMES
 from tests.world import ending
 
@@ -76,9 +77,18 @@ def test_repair_twice_in_a_row(lab):
     assert json.loads(kubectl("logs", "-n", ref.job, f"job/{ref.name}"))["incident_id"] == ref.id
 
 
-def test_transient(lab):
-    workflow, _ = check(lab, "transient", start(lab, "transient"))
+def test_transient_with_every_source_of_context_and_opensearch_behind_tls(lab, tmp_path):
+    lab.guard_opensearch(tmp_path)
+    allow_context(JOB)
+    lab.policy["jobs"][0]["context"] = {"kubernetes": True, "flux_namespaces": [JOB], "metrics": {"two": "1 + 1"}}
+    lab.save_policy()
+    ref = start(lab, "transient")
+    workflow, _ = check(lab, "transient", ref)
     assert steps_run(workflow) == ["evidence", "diagnose", "gate", "rebuild", "close"]
+
+    bundle = lab.evidence(ref).bundle
+    parts = [bundle.log_evidence, bundle.quality_metrics, *dict(bundle.runtime_context).values()]
+    assert ([part.error for part in parts], bundle.quality_metrics.items[0].value) == ([None] * 6, "2")
 
 
 def test_unsupported(lab):
