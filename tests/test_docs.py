@@ -43,6 +43,14 @@ def test_the_example_policy_loads_and_shows_the_defaults(tmp_path):
     assert shown.jobs[0].model_copy(update={"match": ("*",), "namespaces": ()}) == Policy().settings_for("any")
 
 
+def test_the_example_of_context_loads(tmp_path):
+    (tmp_path / "policy.yaml").write_text(example("docs/context.md", "yaml"))
+    assert list(load_policy(tmp_path / "policy.yaml").settings_for("shop/a").context.metrics) == [
+        "coverage",
+        "free_disk",
+    ]
+
+
 def test_the_example_diagnosis_is_a_valid_reply():
     assert read_reply(example("docs/interfaces.md", "json"), Policy(), Redactor()).classification == "transient_infra"
 
