@@ -95,10 +95,10 @@ def test_the_id_comes_before_the_agents_and_they_come_before_the_namespace(world
 
 def test_a_console_cannot_lead_the_search_out_of_the_jobs_namespaces(world):
     asked, reply = [], replying(from_pod("vault-0", "vault"), from_pod("vault-0"))
-    named = ["vault/vault-0", "ci/*", "ci/a/b", 'x"}}', "UPPER", "line\n", "", *(f"agent-{n}" for n in range(30))]
+    named = ["vault/vault-0", "ci/*", "ci/a/b", 'x"}}', "UPPER", "unended\n", "", *(f"agent-{n}" for n in range(30))]
     found = searched(world, lambda request: asked.append(request.body.decode()) or reply(request), named)
     assert [(r.namespace, r.matched_by) for r in found.records] == [("ci", "namespace")]
-    assert [word for word in ("vault", '"*"', "a/b", 'x\\"', "UPPER", "line", "agent-20") if word in asked[0]] == []
+    assert [word for word in ("vault", '"*"', "a/b", 'x\\"', "UPPER", "unended", "agent-20") if word in asked[0]] == []
     assert "agent-19" in asked[0]
 
 
@@ -152,3 +152,11 @@ def test_the_deadline_holds_against_a_reply_that_trickles(world):
     world.search = OpenSearch(f"http://127.0.0.1:{listener.getsockname()[1]}")
     world.set_policy(jobs=[{"match": ["*"], "namespaces": ["ci"]}], opensearch={"timeout_seconds": 0.2})
     assert gathered(world, world.red()).log_evidence.error == "OpenSearch timed out after 0.2 s"
+
+
+def test_a_pod_that_the_console_names_is_an_agent_and_satisfies_no_signature(world):
+    world.with_repair()
+    ref = world.red("Created Pod: kubernetes ci/agent-x7k2p\nboom")
+    world.with_search(replying(from_pod("agent-x7k2p", log=STALE_LOCK)))
+    assert world.triage(ref).state == "human_required"
+    assert [record.matched_by for record in world.evidence(ref).bundle.log_evidence.records] == ["agent_pod"]
