@@ -47,6 +47,16 @@
     example: FAILED tests/test_cart.py::test_total - assert 11 == 12
     near_miss: 'Tests run: 14, Failures: 0, Errors: 0, Skipped: 1'
 
+# Only a line that says why it exits. Trivy prints none, and a summary of findings also appears in green builds.
+- id: semgrep
+  classification: quality_gate_semgrep
+  cause: Semgrep has blocking findings.
+  advice: Fix the code that the rules point at. Building again will not help.
+  signature:
+    pattern: 'Has findings for blocking rules so exiting with code 1'
+    example: Has findings for blocking rules so exiting with code 1
+    near_miss: No blocking findings so exiting with code 0
+
 - id: credential_missing
   classification: auth_or_secret
   cause: A credential that the build needs is missing.

@@ -47,7 +47,7 @@ class Redactor:
     def _once(self, text: str) -> str:
         lower = text.replace("İ", "i").lower()  # No other letter changes its length, and with it every position.
         spans = chain(shapes.find(self._shapes, text, lower), assignments.find(text, lower), keys.find(text))
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for start, end in sorted(spans):
             if start > done or not pieces:
                 pieces += [text[done:start], MARK]

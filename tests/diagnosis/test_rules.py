@@ -1,10 +1,14 @@
+import json
+
 import pytest
 
+from ariadne_triage.demo.jenkins.jobs import Stage
 from ariadne_triage.diagnosis.catalogue import built_in_rules
 from ariadne_triage.model.diagnosis import BUILT_IN_CLASSIFICATIONS
 from ariadne_triage.model.evidence import FailedStep
 from ariadne_triage.model.rules import explain
-from tests.world import NETWORK_FAULT, STALE_LOCK
+from tests.reports import semgrep, sonar_gate, sonar_issues, trivy
+from tests.world import NETWORK_FAULT, STALE_LOCK, shell
 
 
 @pytest.mark.parametrize("rule", built_in_rules(), ids=lambda rule: rule.id)
@@ -50,3 +54,59 @@ def test_an_unknown_failure_quotes_its_command_and_its_error(world):
 def test_a_known_failure_belongs_only_to_its_actions_jobs(world):
     world.with_repair(jobs=["other"])
     assert world.triage(world.red(STALE_LOCK)).diagnosis.classification == "unknown"
+
+
+TRIVY, TOTAL = "trivy image --exit-code 1 app", "Total: 2 (HIGH: 1, CRITICAL: 1)"
+FINDINGS, COMPILE_ERROR = [trivy("HIGH", "CRITICAL")], "a.c:1:2: error: unknown type"
+
+
+def scanned(world, reports, *stages):
+    def archive(build):
+        build.artifacts.update({f"sonar-{n}.json": json.dumps(report).encode() for n, report in enumerate(reports)})
+
+    return world.triage(world.build(world.job(Stage("Archive", archive), *stages))).diagnosis
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "reports", "classification", "confidence"),
+    [
+        (TRIVY, f"{TOTAL}\n│ curl │ CVE-2031-1 │ wrongly takes 401 Unauthorized │", [], "quality_gate_trivy", 0.9),
+        (TRIVY, "", [], "quality_gate_trivy", 0.9),
+        ("make scan", f"{TOTAL}\nmake: *** [scan] Error 1", [], "quality_gate_trivy", 0.9),
+        ("semgrep scan --json -o r.json", "", [*FINDINGS, semgrep()], "quality_gate_semgrep", 0.9),
+        ("semgrep scan --error", "Ran 2 rules on 1 file: 2 findings.", [], "quality_gate_semgrep", 0.9),
+        ("make", "  Has findings for blocking rules so exiting with code 1", [], "quality_gate_semgrep", 0.9),
+        ("./check", "the quality gate failed", [sonar_gate("ERROR")], "quality_gate_sonarqube", 0.9),
+        ("./check", "", FINDINGS, "quality_gate_trivy", 0.6),
+        ("./check", "", [sonar_gate("OK"), sonar_issues({})], "unknown", 0),
+        ("./check", "", [trivy()], "unknown", 0),
+        ("make", f"{TOTAL}\n{COMPILE_ERROR}", FINDINGS, "source_defect", 0.9),
+        ("make", f"{TOTAL}\nFAILED t.py::test_x - boom", FINDINGS, "source_defect", 0.9),
+        ("make", f"{TOTAL}\n{NETWORK_FAULT}", FINDINGS, "transient_infra", 0.9),
+        ("make", "widget: cannot frob", FINDINGS, "unknown", 0),
+        (TRIVY, "FATAL\tinit error: failed to download vulnerability DB", FINDINGS, "unknown", 0),
+        (TRIVY, "script.sh: 1: trivy: not found", FINDINGS, "dependency", 0.9),
+    ],
+    ids=lambda value: value[:25] if isinstance(value, str) else "",
+)
+def test_a_scanner_is_blamed_only_if_it_failed_the_build_or_nothing_else_did(
+    world, command, output, reports, classification, confidence
+):
+    world.switches["ARIADNE_HERMES_AUTOREMEDIATION_ENABLED"] = "false"
+    diagnosis = scanned(world, reports, shell(output, 1, command))
+    assert (diagnosis.classification, diagnosis.confidence) == (classification, confidence)
+
+
+@pytest.mark.parametrize(
+    ("output", "classification"),
+    [(NETWORK_FAULT, "quality_gate_trivy"), (COMPILE_ERROR, "source_defect"), ("boom", "unknown")],
+)
+def test_a_caught_scan_forbids_a_retry_and_hides_no_later_failure(world, output, classification):
+    diagnosis = scanned(world, FINDINGS, Stage("Scan", shell(TOTAL, 1, TRIVY), catch_error=True), shell(output, 1))
+    assert (diagnosis.classification, world.posts) == (classification, [])
+
+
+def test_the_facts_cite_the_report(world):
+    facts = scanned(world, [sonar_gate("ERROR")], shell("ERROR: QUALITY GATE STATUS: FAILED", 1)).facts
+    cited = [fact.statement for fact in facts if fact.reference == "report sonar-0.json"]
+    assert cited == ["the quality gate failed", "new_coverage is 61.5, under 80"]

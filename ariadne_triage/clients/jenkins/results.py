@@ -1,46 +1,120 @@
-"""The test report that the JUnit plugin attaches to a build."""
+"""The test report that the JUnit plugin attaches to a build. It has no filter by status, so it is read as a stream."""
 
-from pydantic import AliasPath, Field
+import time
+from collections.abc import Iterator
+from typing import Any, TypeVar
+from urllib.parse import unquote
 
+from pydantic import ConfigDict, Field, ValidationError
+
+from ariadne_triage.clients.http import MAX_REPLY_SECONDS, Reply
 from ariadne_triage.clients.jenkins.client import Jenkins
-from ariadne_triage.clients.jenkins.replies import JenkinsReply
 from ariadne_triage.clients.jenkins.urls import build_path
-from ariadne_triage.errors import NotFoundError
+from ariadne_triage.clients.json_stream import pieces
+from ariadne_triage.errors import BadReplyError, TemporaryError, first_problem
 from ariadne_triage.model.identity import BuildRef
 
-_SUITES = "suites[enclosingBlockNames,cases[className,name,status,errorDetails]]"
-_TREE = f"failCount,{_SUITES},childReports[result[{_SUITES}]]"
+MAX_REPORT_BYTES = 512 * 1024 * 1024
+
+# A case's output is left out: Jenkins repeats its whole suite's for each case that has none of its own.
+_CASES = "cases[className,name,status,age,errorDetails,errorStackTrace,flakyFailures[message]]"
+_SUITES = f"suites[name,enclosingBlockNames,{_CASES}]"
+_TREE = f"failCount,{_SUITES},childReports[child[url],result[{_SUITES}]]"
+_KEYS = frozenset(_TREE.lower().replace("[", ",").replace("]", "").split(","))
 
 
-class Case(JenkinsReply):
-    class_name: str | None = None
-    name: str
+class _Part(Reply):
+    model_config = ConfigDict(alias_generator=lambda name: name.replace("_", ""))
+
+
+class Count(_Part):
+    fail_count: int = Field(ge=0)
+
+
+class Case(_Part):
+    class_name: str = ""
+    name: str = ""
     status: str
-    error_details: str | None = None
+    age: int | None = None
+    error_details: str = ""
+    error_stack_trace: str = ""
+    flaky_failures: tuple[_Part, ...] = ()
+    """Newer plugins list a case's failures before its pass, though with nothing in them."""
+    position: tuple[int, ...] = ()
+    """The index of its child report if it has one, of its suite, and its own."""
 
 
-class Suite(JenkinsReply):
+class SuiteEnd(_Part):
+    """It follows the suite's cases."""
+
+    name: str = ""
     enclosing_block_names: tuple[str, ...] = ()
-    cases: tuple[Case, ...] = ()
+    axes: str = ""
 
 
-class ChildReport(JenkinsReply):
-    suites: tuple[Suite, ...] = Field((), validation_alias=AliasPath("result", "suites"))
+class _Output(_Part):
+    stdout: str = ""
+    stderr: str = ""
 
 
-class Report(JenkinsReply):
-    fail_count: int
-    suites: tuple[Suite, ...] = ()
-    child_reports: tuple[ChildReport, ...] = ()
-
-    @property
-    def failures(self) -> list[tuple[Suite, Case]]:
-        suites = [*self.suites, *(suite for child in self.child_reports for suite in child.suites)]
-        return [(suite, case) for suite in suites for case in suite.cases if case.status in ("FAILED", "REGRESSION")]
+P = TypeVar("P", bound=_Part)
 
 
-def read_test_report(jenkins: Jenkins, ref: BuildRef) -> Report | None:
+def read_test_report(jenkins: Jenkins, ref: BuildRef) -> Iterator[Count | Case | SuiteEnd]:
+    """The count comes as early as it is known. NotFoundError means that the build has no report."""
+    counted, children, suite, case = False, 0, 0, 0
+    for key, value, root in pieces(_chunks(jenkins, ref, _TREE), _KEYS, streamed=("cases", "suites")):
+        if not key or (not counted and "failcount" in root):
+            counted = True
+            yield _parsed(Count, root or value)
+        if key and (seen := len(_children(root))) != children:
+            children, suite = seen, 0
+        if key == "cases":
+            yield _parsed(Case, value, position=(children - 1, suite, case) if children else (suite, case))
+            case += 1
+        elif key == "suites":
+            yield _parsed(SuiteEnd, value, axes=_axes(root))
+            suite, case = suite + 1, 0
+
+
+def read_output(jenkins: Jenkins, ref: BuildRef, position: tuple[int, ...]) -> str:
+    *child, suite, case = position
+    tree = f"suites[cases[stdout,stderr]{{{case}}}]{{{suite}}}"
+    tree = f"childReports[result[{tree}]]{{{child[0]}}}" if child else tree
+    found = pieces(_chunks(jenkins, ref, tree), {*_KEYS, "stdout", "stderr"}, streamed=("cases",))
+    outputs = [_parsed(_Output, value) for key, value, _ in found if key]
+    return f"{outputs[0].stdout}\n{outputs[0].stderr}" if outputs else ""
+
+
+def _chunks(jenkins: Jenkins, ref: BuildRef, tree: str) -> Iterator[bytes]:
+    size, deadline = 0, time.monotonic() + MAX_REPLY_SECONDS
+    with jenkins.service.stream("GET", f"{build_path(ref)}/testReport/api/json", params={"tree": tree}) as response:
+        for chunk in response.iter_bytes():
+            size += len(chunk)
+            if size > MAX_REPORT_BYTES:
+                raise BadReplyError(f"it is over {MAX_REPORT_BYTES // 1024**2} MiB")
+            if time.monotonic() > deadline:
+                raise TemporaryError(f"it took over {MAX_REPLY_SECONDS} s")
+            yield chunk
+
+
+def _parsed(shape: type[P], value: Any, **more: object) -> P:
     try:
-        return jenkins.service.parse(Report, "GET", f"{build_path(ref)}/testReport/api/json", params={"tree": _TREE})
-    except NotFoundError:
-        return None
+        return shape.model_validate(value | more if isinstance(value, dict) else value)
+    except ValidationError as error:
+        raise BadReplyError(f"it is not as Jenkins writes one ({first_problem(error)})") from error
+
+
+def _children(root: Any) -> list[Any]:
+    match root:
+        case {"childreports": list(children)}:
+            return children
+    return []
+
+
+def _axes(root: Any) -> str:
+    """A matrix child's address ends in `os=linux,jdk=17/42/`."""
+    match _children(root):
+        case [*_, {"child": {"url": str(url)}}]:
+            return next((unquote(part) for part in url.rstrip("/").split("/")[-2:] if "=" in part), "")
+    return ""

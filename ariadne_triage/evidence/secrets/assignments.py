@@ -91,7 +91,8 @@ def _secret(text: str, start: int, place: _Place) -> tuple[int, int] | None:
     seen = extent.match(rest, skip)
     if not seen or _is_harmless(seen[0], rest[skip:], place, quoted=bool(quote)):
         return None
-    return (extent.match(text, start + skip) or seen).span()
+    whole = extent.match(text, start + skip)
+    return whole.span() if whole else None
 
 
 def _extent(quote: str, place: _Place, rest: str) -> str:

@@ -67,7 +67,7 @@ KNOWN = (
     Shape(("ldap",), rf"\bldap[a-z]{{3,8}}{_SAME_COMMAND} -w {_ARGUMENT}"),
     Shape(("curl",), rf"\bcurl{_SAME_COMMAND} -b {_ARGUMENT}"),
     Shape((" pass:",), rf"-pass(?:in|out|word)? pass:{_ARGUMENT}"),
-    Shape(("-stdin",), rf"\becho (?:-n )?([^\n|]{{1,500}}?) ?\|[^|]{{0,300}}?--password-stdin"),
+    Shape(("-stdin",), r"\becho (?:-n )?([^\n|]{1,500}?) ?\|[^|]{0,300}?--password-stdin"),
     Shape((" set ", "env "), rf"(?:\bconfig(?:ure)? set|\bENV) \S{{0,200}}{_NAMED} {_ARGUMENT}", may_be_prose=True),
     # A .netrc entry, on one line or on several.
     Shape(

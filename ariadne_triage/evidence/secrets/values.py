@@ -3,9 +3,9 @@
 import re
 
 _PLACEHOLDER = re.compile(
-    r"\[REDACTED\]|\[?[A-Z]{0,8}…|\[(?i:secure|masked|hidden|filtered)\]|<[A-Za-z _-]{1,40}>|\W{0,3}|\*++|(?i:true|false|null"
-    r"|none|nil|undefined)|\$[A-Z_]++|\$\{[\w.]++\}|\$?\{\{.*|\$\([a-z]{2,12}|%[A-Z_]++%|%s|id=[\w.-]++,(?:src|env)=\S++"
-    r"|(?:~|\.\.?|/(?:etc|home|mnt|opt|root|run|tmp|usr|var|Users))/[\w./@-]*+"
+    r"\[REDACTED\]|\[?[A-Z]{0,8}…|\[(?i:secure|masked|hidden|filtered)\]|<[A-Za-z _-]{1,40}>|\W{0,3}|\*++|"
+    r"(?i:true|false|null|none|nil|undefined)|\$[A-Z_]++|\$\{[\w.]++\}|\$?\{\{.*|\$\([a-z]{2,12}|%[A-Z_]++%|%s"
+    r"|id=[\w.-]++,(?:src|env)=\S++|(?:~|\.\.?|/(?:etc|home|mnt|opt|root|run|tmp|usr|var|Users))/[\w./@-]*+"
 )
 _PROSE = frozenset(
     """

@@ -1,0 +1,1 @@
+"""Reading test results and scanners' reports, in bounded memory. results.py decides which files are read."""
