@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from ariadne_triage.errors import BadReplyError
 
-MAX_VALUE_BYTES = 8 * 1024 * 1024
-_MAX_HELD_BYTES = 32 * 1024 * 1024
+_MAX_VALUE_BYTES = 4 * 1024 * 1024
+_MAX_HELD_BYTES = 48 * 1024 * 1024
 _MAX_DEPTH = 200
 _SLICE_BYTES = 32 * 1024
-_BYTES_PER_VALUE = 150
+# What a value takes in memory, roughly. An object in a list takes more, since it becomes a record.
+_BYTES_PER_VALUE, _BYTES_PER_RECORD = 150, 1000
 
 
 class Piece(NamedTuple):
@@ -52,6 +53,7 @@ def pieces(chunks: Iterable[bytes], keys: Container[str], streamed: Container[st
                 opened.append((parent, key if type(parent) is dict else "", held))
                 into = item
             held += _BYTES_PER_VALUE + (item.__sizeof__() if event == "string" else 0)
+            held += _BYTES_PER_RECORD * (type(parent) is list)
             if held > _MAX_HELD_BYTES or len(opened) > _MAX_DEPTH:
                 raise BadReplyError("it holds more than can be read in bounded memory")
     yield Piece("", top[0] if top else None, None)
@@ -61,20 +63,20 @@ def _events(chunks: Iterable[bytes]) -> Iterator[tuple[str, Any]]:
     import ijson
 
     events = ijson.sendable_list()
-    parser, pending = ijson.basic_parse_coro(events), 0
+    parser, pending = ijson.basic_parse_coro(events, use_float=True), 0
     try:
         for chunk in chunks:
             for start in range(0, len(chunk), _SLICE_BYTES):
                 piece = chunk[start : start + _SLICE_BYTES]
                 parser.send(piece)
                 pending = 0 if events else pending + len(piece)
-                if pending > MAX_VALUE_BYTES:
-                    raise BadReplyError(f"it holds a value of over {MAX_VALUE_BYTES // 1024**2} MiB")
+                if pending > _MAX_VALUE_BYTES:
+                    raise BadReplyError(f"it holds a value of over {_MAX_VALUE_BYTES // 1024**2} MiB")
                 yield from events
                 events.clear()
         parser.close()
         yield from events
-    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+    except (ijson.JSONError, ValueError) as error:
         cut = "premature EOF" in str(error) or "Incomplete" in str(error)
         raise BadReplyError("its JSON is cut short" if cut else "it is not well-formed JSON") from error
     finally:

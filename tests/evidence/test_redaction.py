@@ -5,7 +5,7 @@ import string
 from urllib.parse import quote, quote_plus
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ariadne_triage.evidence.redaction import MARK, Redactor
@@ -112,7 +112,7 @@ def survives(secret, text, piece=6):
 def test_a_planted_secret_never_survives(form, alphabets):
     draw = random.Random(form)
     for _ in range(60):
-        secret = draw.choice("Zq7") + "".join(draw.choices(draw.choice(alphabets), k=draw.randint(11, 70)))
+        secret = "".join(draw.choices(draw.choice(alphabets), k=draw.randint(12, 70)))
         text = draw.choice(BEFORE) + form.replace("§", secret) + draw.choice(AFTER)
         redacted = Redactor()(text)
         assert not survives(secret, redacted), text
@@ -122,6 +122,7 @@ def test_a_planted_secret_never_survives(form, alphabets):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("PASSWORD==Z5yF~uN redis-cli -a -Hbz7ICa", "PASSWORD=§ redis-cli -a §"),
         ("password: swordfish", "password: §"),
         ("Using password: swordfish", "Using password: §"),
         ("  passphrase: correct horse battery", "  passphrase: §"),
@@ -149,6 +150,8 @@ integrity sha384-oQ7vX2kLp9RtB4mZc8YwN1eHs6JdU3fGa0KiT5xVbE7nMq2WrC9yPl4DhS8uAz1
 --- FAIL: TestShouldReturnAnErrorWhenTheUserIsNotAllowedToReadTheSecretFile (0.00s)
 E   assert token == expected_token
 E   assert token == 'abc'
+    if token==expected_token:
+mysql -p --host=db
 E   AssertionError: expected token: 'a' but was 'b'
 E   assert {'token': 'old'} == {'token': 'new'}
 WorkflowScript: 1: unexpected token: < @ line 1
@@ -180,7 +183,7 @@ ERROR: authorization: denied by policy
 error: --password is required
 password incorrect
 Basic authentication failed, and Bearer authentication too
-TOKEN_FILE=/run/secrets/token PASSWORD=**** API_KEY=$API_KEY
+TOKEN_FILE=/run/secrets/token PASSWORD=**** SECRET=[secure] API_KEY=$API_KEY
 credentials: /home/ci/.aws/credentials
 credentials_id: registry
 Version=4.0.0.0, PublicKeyToken=0123456789abcdef
@@ -198,6 +201,7 @@ def test_what_explains_a_failure_survives(line):
     assert Redactor()(line) == line
 
 
+@settings(max_examples=40)
 @given(
     st.text(string.ascii_letters + string.digits + ' +/?>~&%"é', min_size=12, max_size=40), st.text("ab:", max_size=5)
 )

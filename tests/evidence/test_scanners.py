@@ -120,7 +120,8 @@ def test_a_report_reads_the_same_however_it_was_saved(encoding):
         (b"{,}", "not well-formed"),
         (b'{"runs": [{"results": 3}]}', "runs.0.results"),
         (b"[" * 500, "bounded memory"),
-        (gzip.compress(b'{"a": "' + b"a" * 9_000_000, 1), "a value of over 8 MiB"),
+        (gzip.compress(b'{"a": "' + b"a" * 4_300_000, 1), "a value of over 4 MiB"),
+        (b"[" + b"1" * 5000 + b"]", "not well-formed"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

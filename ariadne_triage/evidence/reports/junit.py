@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from ariadne_triage.clients.json_stream import MAX_VALUE_BYTES
 from ariadne_triage.errors import BadReplyError
 from ariadne_triage.evidence.reports.files import text_of
 from ariadne_triage.evidence.reports.tally import Run, Suite, Tally
 from ariadne_triage.evidence.reports.traces import Ends
 
 _MAX_DEPTH, _MAX_SUITE_DEPTH, _MAX_NAMES = 200, 16, 2000
+_MAX_TAG_BYTES = 2 * 1024 * 1024
 _SUITES = ("testsuites", "testsuite")
 # A rerunFailure stands beside the failure that it repeats. A flakyFailure stands alone, since the last try passed.
 _FAILED, _FLAKY = ("failure", "error", "rerunFailure", "rerunError"), ("flakyFailure", "flakyError")
@@ -116,7 +116,7 @@ def read_junit(chunks: Iterable[bytes], tally: Tally) -> bool:
         for data in _legal(text_of(chunks, opens_with=("<",), wanted="JUnit XML")):
             parser.Parse(data, False)
             fed += len(data)
-            if fed - parser.CurrentByteIndex > MAX_VALUE_BYTES or len(names) > _MAX_NAMES:
+            if fed - parser.CurrentByteIndex > _MAX_TAG_BYTES or len(names) > _MAX_NAMES:
                 raise BadReplyError("it holds more than can be read in bounded memory")
         parser.Parse(b"", True)
     except expat.ExpatError as error:

@@ -17,7 +17,8 @@ _NAMES = (
 _ASSIGNMENT = (
     rf"(?P<name>{_NAMES})(?P<suffix>(?:value|hash|data|string|\d{{1,2}})?(?:[_-][a-z0-9]{{1,20}}){{0,3}})"
     r"""(?P<closed>\\{0,3}["']\]?)?"""
-    r"(?P<sign>: ?[a-z&]{3,10} = |[ \t]{0,40}+(?:=>|:=|\?=|=(?![=~])|%3d|:(?!:))[ \t]{0,40}+|, ?(?=[\"'])| {1,8}+)"
+    r"(?P<sign>: ?[a-z&]{3,10} = |=(?=[=~][^\s\"'=])"
+    r"|[ \t]{0,40}+(?:=>|:=|\?=|=(?![=~])|%3d|:(?!:))[ \t]{0,40}+|, ?(?=[\"'])| {1,8}+)"
 )
 # With one of these after it, a name speaks about a secret and holds none.
 _ABOUT = frozenset(
@@ -110,7 +111,7 @@ def _extent(quote: str, place: _Place, rest: str) -> str:
     if starts_line and (place.sign.startswith(": ") or "pass" in place.kind) and re.fullmatch(r"\S++(?: \w++)++", rest):
         return r"[^\n]++"
     # The quotes and brackets that close around a value are no part of it.
-    return r"""(?:\\ |(?!\\?["']?[,;)}\]]{0,3}(?:\s|\Z)|\\?",\\?"|,\\?"\w{1,40}\\?":)\S|(?<=\[REDACTED)\])++"""
+    return r"""(?:\\ |(?!\\?["']?[,;)}\]]{0,3}(?:\s|\Z)|\\?",\\?"|,\\?"\w{1,40}\\?":)\S|(?<=\[REDACTED)\]|(?<=\[secure)\])++"""
 
 
 def _is_harmless(value: str, rest: str, place: _Place, *, quoted: bool) -> bool:
@@ -118,8 +119,8 @@ def _is_harmless(value: str, rest: str, place: _Place, *, quoted: bool) -> bool:
     if values.is_placeholder(value) or (not quoted and values.is_placeholder(value.rstrip(")}],.;"))):
         return True
     if re.search(_ASSERTION, place.before):
-        brief = len(value) < 8 or values.is_word(value) if place.is_common_word else len(value) < 6
-        if brief:
+        is_word = place.is_common_word and ":" in place.sign and values.is_word(value)
+        if is_word or len(value) < (8 if place.is_common_word else 6):
             return True
     if quoted:
         return False
@@ -127,7 +128,7 @@ def _is_harmless(value: str, rest: str, place: _Place, *, quoted: bool) -> bool:
         return True
     sign = place.sign.strip()
     if sign in ("", ","):
-        return value.startswith("-") or values.is_prose(value)
+        return values.is_flag(value) or values.is_prose(value)
     if rest.startswith(('{"', "{'", "{ ", "[{", "{\\")) and sign != "=":
         return True  # The names inside are judged for themselves.
     if place.is_header and "=" in value:
@@ -137,7 +138,7 @@ def _is_harmless(value: str, rest: str, place: _Place, *, quoted: bool) -> bool:
     if place.sign != "=" and sign != "%3d":
         return values.is_expression(rest) or values.is_statement(rest)
     passed_on = rest.startswith((f"{place.name},", f"{place.name})"))
-    return passed_on or (not place.name.isupper() and values.is_expression(rest))
+    return passed_on or values.is_comparison(value) or (not place.name.isupper() and values.is_expression(rest))
 
 
 def _continues_a_message(first: str, rest: str, place: _Place) -> bool:

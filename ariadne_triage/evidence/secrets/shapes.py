@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ariadne_triage.evidence.secrets.values import is_placeholder, is_prose
+from ariadne_triage.evidence.secrets.values import is_flag, is_placeholder, is_prose
 
 Span = tuple[int, int]
 
@@ -20,7 +20,7 @@ class Shape(NamedTuple):
     may_be_prose: bool = False
 
 
-_ARGUMENT = r"""(?!-)((?:'[^'\n]{0,500}'|"[^"\n]{0,500}"|\S)++)"""
+_ARGUMENT = r"""((?:'[^'\n]{0,500}'|"[^"\n]{0,500}"|\S)++)"""
 _SAME_COMMAND = r"\b[^\n|;&]{0,300}?"
 _NAMED = r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access|private|secret)[_-]?key)"
 _NEXT_LINE = r"\n(?:\d{1,10}: )?"  # An excerpt numbers its lines.
@@ -123,7 +123,9 @@ def _or_escaped(character: str) -> str:
 
 
 def _is_harmless(value: str, shape: Shape) -> bool:
-    return (shape in KNOWN and is_placeholder(value.strip("\"'"))) or (shape.may_be_prose and is_prose(value))
+    if shape.may_be_prose and is_prose(value):
+        return True
+    return (is_placeholder(value.strip("\"'")) or is_flag(value)) and shape in KNOWN
 
 
 _compiled = cache(re.compile)

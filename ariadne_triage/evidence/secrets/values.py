@@ -46,6 +46,15 @@ def is_word(value: str) -> bool:
     return bool(re.fullmatch(r"[A-Za-z][a-z]{0,13}[.,:;]?", value)) and not re.search(r"[^aeiouy]{5}", value)
 
 
+def is_flag(value: str) -> bool:
+    return re.fullmatch(r"-[A-Za-z]{1,3}|--[a-z][a-z-]{0,40}(?:=.*)?|-D[a-z][\w.]{0,60}=.*", value) is not None
+
+
+def is_comparison(value: str) -> bool:
+    """The rest of `token==expected`, as against a password that begins with that sign."""
+    return re.fullmatch(r"=(?:[a-z_.]{1,30}|None|\d{1,5})[:()]{0,3}", value) is not None
+
+
 def is_expression(rest: str) -> bool:
     return re.match(_EXPRESSION, rest) is not None
 
