@@ -32,7 +32,8 @@ SCANNERS = (
         "(?i)trivy",
         r"trivy\S{0,100} (?:\S+ ){0,8}(?:image|fs|filesystem|config|repo|repository|rootfs|sbom|k8s|convert)(?: |$)",
         r"^(?:Total|Failures): [1-9]\d* \((?:UNKNOWN|LOW|MEDIUM|HIGH|CRITICAL): "
-        r"|[│|] (?:CVE-\d{4}|GHSA)-[\w-]+ +[│|]|https://avd\.aquasec\.com/",
+        r"|[│|] (?:CVE-\d{4}|GHSA)-[\w-]+ +[│|]|https://avd\.aquasec\.com/"
+        r"|^(?:LOW|MEDIUM|HIGH|CRITICAL): \w+ \([a-z0-9]+(?:-[a-z0-9]+)+\)$",
         "Update what is vulnerable, correct the configuration, or revoke the secret. Building again will not help.",
     ),
     Scanner(
@@ -134,4 +135,5 @@ def _tells_of_more(step: FailedStep, scanner: Scanner, *, amid_findings: bool = 
         _CRASH.search(line) or not (_NO_OTHER_CAUSE.search(line) or re.search(scanner.mention, line))
         for line in f"{step.ending}\n{step.highlights}".split("\n")
         if (kind_of(line) in ASSERTING if amid_findings else speaks_of_failure(line))
+        and not re.search(scanner.summary, line)
     )

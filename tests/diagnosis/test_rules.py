@@ -73,6 +73,7 @@ def scanned(world, reports, *stages):
         (TRIVY, f"{TOTAL}\n│ curl │ CVE-2031-1 │ wrongly takes 401 Unauthorized │", [], "quality_gate_trivy", 0.9),
         (TRIVY, "", [], "quality_gate_trivy", 0.9),
         ("make scan", f"{TOTAL}\nmake: *** [scan] Error 1", [], "quality_gate_trivy", 0.9),
+        ("make scan", "CRITICAL: GitHub (github-pat)", [], "quality_gate_trivy", 0.9),
         ("semgrep scan --json -o r.json", "", [*FINDINGS, semgrep()], "quality_gate_semgrep", 0.9),
         ("semgrep scan --error", "Ran 2 rules on 1 file: 2 findings.", [], "quality_gate_semgrep", 0.9),
         ("make", "  Has findings for blocking rules so exiting with code 1", [], "quality_gate_semgrep", 0.9),

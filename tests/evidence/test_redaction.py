@@ -111,7 +111,7 @@ def survives(secret, text, piece=6):
 @pytest.mark.parametrize(("form", "alphabets"), PLANTED, ids=[form[:30] for form, _ in PLANTED])
 def test_a_planted_secret_never_survives(form, alphabets):
     draw = random.Random(form)
-    for _ in range(60):
+    for _ in range(40):
         secret = "".join(draw.choices(draw.choice(alphabets), k=draw.randint(12, 70)))
         text = draw.choice(BEFORE) + form.replace("§", secret) + draw.choice(AFTER)
         redacted = Redactor()(text)

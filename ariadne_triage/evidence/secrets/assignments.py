@@ -27,6 +27,9 @@ _ABOUT = frozenset(
     required size spec stdin timeout ttl type uri url user username
     """.split()  # noqa: SIM905
 )
+# The quotes and brackets that close around a value are no part of it, but those of a mark are.
+_CLOSING = r"""\\?["']?[,;)}\]]{0,3}(?:\s|\Z)|\\?",\\?"|,\\?"\w{1,40}\\?":"""
+_BARE = rf"(?:\\ |(?!{_CLOSING})\S|(?<=\[REDACTED)\]|(?<=\[secure)\])++"
 _SCHEME = r"(?i)\[?(?:basic|bearer|token|negotiate|ntlm|apikey) ++"
 _ASSERTION = r"(?i)assert|expected|\b(?:actual|got|want|illegal|unrecognized)\b"
 _SIGHT = 200
@@ -110,8 +113,7 @@ def _extent(quote: str, place: _Place, rest: str) -> str:
     starts_line = not re.search("[A-Za-z]", place.before.replace("+ export", "")[-40:])
     if starts_line and (place.sign.startswith(": ") or "pass" in place.kind) and re.fullmatch(r"\S++(?: \w++)++", rest):
         return r"[^\n]++"
-    # The quotes and brackets that close around a value are no part of it.
-    return r"""(?:\\ |(?!\\?["']?[,;)}\]]{0,3}(?:\s|\Z)|\\?",\\?"|,\\?"\w{1,40}\\?":)\S|(?<=\[REDACTED)\]|(?<=\[secure)\])++"""
+    return _BARE
 
 
 def _is_harmless(value: str, rest: str, place: _Place, *, quoted: bool) -> bool:
