@@ -1,7 +1,7 @@
 """Reads Jenkins and the sources of context, and creates the incident and its evidence."""
 
 from ariadne_triage.clients.jenkins.client import Jenkins
-from ariadne_triage.evidence.context import Sources
+from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.pipeline.evidence import evidence
 from ariadne_triage.pipeline.routing import Outcome
 from steps.pod import Pod, main

@@ -1,8 +1,8 @@
 """Gathering a build's context by itself, with agent pods that a test names."""
 
-from ariadne_triage.evidence.context import Sources, gather
+from ariadne_triage.evidence.context.gathering import Sources, gather
+from ariadne_triage.evidence.context.scope import Scope
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.scope import Scope
 
 
 def ask_for(world, namespaces=("ci",), **context):

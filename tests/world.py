@@ -14,7 +14,7 @@ from ariadne_triage.demo.jenkins import routes
 from ariadne_triage.demo.jenkins.controller import Controller
 from ariadne_triage.demo.jenkins.jobs import Job, Stage, user_cause
 from ariadne_triage.demo.serving import Server
-from ariadne_triage.evidence.context import Sources
+from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.evidence import Evidence
 from ariadne_triage.model.identity import BuildRef

@@ -7,9 +7,9 @@ from ariadne_triage.config.settings import Settings
 from ariadne_triage.console.log_files import name_of, read_log, refuse_two_inputs
 from ariadne_triage.diagnosis.watching import watched_for
 from ariadne_triage.errors import InputError
-from ariadne_triage.evidence.console import Console
-from ariadne_triage.evidence.excerpt import BUDGET, excerpt
-from ariadne_triage.evidence.lines import read_pieces
+from ariadne_triage.evidence.excerpt.choosing import BUDGET, excerpt
+from ariadne_triage.evidence.log.console import Console
+from ariadne_triage.evidence.log.lines import read_pieces
 from ariadne_triage.evidence.redaction import Redactor
 
 _MAX_SCALE = 8

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 
 from ariadne_triage.errors import InputError
-from ariadne_triage.evidence.lines import MAX_LOG_BYTES, TOO_LARGE
+from ariadne_triage.evidence.log.lines import MAX_LOG_BYTES, TOO_LARGE
 
 _CHUNK_BYTES = 256 * 1024
 _GZIP = b"\x1f\x8b"

@@ -22,7 +22,7 @@ from ariadne_triage.demo.names import ScenarioName
 from ariadne_triage.demo.scenarios import SCENARIOS, Scenario
 from ariadne_triage.demo.serving import Server
 from ariadne_triage.demo.site import ARIADNE_USER, JOB, REPAIR_JOB, Folder, Site
-from ariadne_triage.evidence.context import Sources
+from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.diagnosis import Tier
 from ariadne_triage.model.identity import BuildRef

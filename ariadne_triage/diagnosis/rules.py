@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ariadne_triage.diagnosis.scanners import SCANNERS, Scanner, against, blame, cite
-from ariadne_triage.evidence.kinds import speaks_of_failure
+from ariadne_triage.evidence.log.kinds import speaks_of_failure
 from ariadne_triage.evidence.text import clip, one_line
 from ariadne_triage.model.diagnosis import MAX_FACTS, TRANSIENT, UNKNOWN, Diagnosis, Fact, RequestedAction, Tier
 from ariadne_triage.model.evidence import Bundle, FailedStep

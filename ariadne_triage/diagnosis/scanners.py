@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ariadne_triage.evidence.kinds import ASSERTING, kind_of, speaks_of_failure
+from ariadne_triage.evidence.log.kinds import ASSERTING, kind_of, speaks_of_failure
 from ariadne_triage.model.diagnosis import TRANSIENT, Fact
 from ariadne_triage.model.evidence import FailedStep, JenkinsEvidence
 from ariadne_triage.model.results import ScannerReport

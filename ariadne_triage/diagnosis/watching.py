@@ -1,7 +1,7 @@
 """The lines that the rules will look for, which the console's reader must therefore keep."""
 
 from ariadne_triage.diagnosis.catalogue import built_in_rules
-from ariadne_triage.evidence.watched import Watched
+from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.model.diagnosis import TRANSIENT
 from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.signature import any_of

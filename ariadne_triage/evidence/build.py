@@ -9,21 +9,21 @@ from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build
 from ariadne_triage.clients.jenkins.stages import read_stages
 from ariadne_triage.errors import AriadneError, PermanentError
-from ariadne_triage.evidence import failures
-from ariadne_triage.evidence.agents import agent_pods
-from ariadne_triage.evidence.baseline import Baseline
-from ariadne_triage.evidence.console import Console
-from ariadne_triage.evidence.downstream import Reading, follow
-from ariadne_triage.evidence.excerpt import excerpt
-from ariadne_triage.evidence.green import learn_from_green_builds
-from ariadne_triage.evidence.lines import read_pieces
-from ariadne_triage.evidence.piece import Piece
+from ariadne_triage.evidence.builds import failures
+from ariadne_triage.evidence.builds.downstream import Reading, follow
+from ariadne_triage.evidence.builds.green import learn_from_green_builds
+from ariadne_triage.evidence.builds.shares import fit
+from ariadne_triage.evidence.excerpt.choosing import excerpt
+from ariadne_triage.evidence.log.agents import agent_pods
+from ariadne_triage.evidence.log.baseline import Baseline
+from ariadne_triage.evidence.log.console import Console
+from ariadne_triage.evidence.log.lines import read_pieces
+from ariadne_triage.evidence.log.piece import Piece
+from ariadne_triage.evidence.log.tally import Tally
+from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.results import read_results
-from ariadne_triage.evidence.shares import fit
-from ariadne_triage.evidence.tally import Tally
 from ariadne_triage.evidence.text import clip
-from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.evidence import JenkinsEvidence
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.policy import JobSettings, Policy

@@ -10,8 +10,8 @@ from ariadne_triage.diagnosis.watching import watched_for
 from ariadne_triage.errors import ConflictError, NotFoundError, TemporaryError
 from ariadne_triage.evidence.build import from_jenkins, from_log
 from ariadne_triage.evidence.bundle import assemble
-from ariadne_triage.evidence.context import Sources, gather
-from ariadne_triage.evidence.scope import Scope
+from ariadne_triage.evidence.context.gathering import Sources, gather
+from ariadne_triage.evidence.context.scope import Scope
 from ariadne_triage.model.context import Context, LogEvidence
 from ariadne_triage.model.evidence import Evidence, JenkinsEvidence
 from ariadne_triage.model.globs import listed

@@ -10,7 +10,7 @@ from ariadne_triage.clients.hermes import Hermes
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.kubernetes import Kubernetes
 from ariadne_triage.errors import TemporaryError
-from ariadne_triage.evidence.context import Sources
+from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.pipeline.close import close
 from ariadne_triage.pipeline.diagnose import diagnose
 from ariadne_triage.pipeline.evidence import evidence

@@ -9,7 +9,7 @@ from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.kubernetes import Kubernetes
 from ariadne_triage.config.settings import Settings
 from ariadne_triage.errors import InputError, NotFoundError
-from ariadne_triage.evidence.context import Sources
+from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.evidence import Evidence
 from ariadne_triage.model.globs import listed

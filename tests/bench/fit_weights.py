@@ -1,6 +1,6 @@
 """Fits the excerpt's weights and cross-validates them by project: `make weights DATA=FOLDER`.
 
-The held-out projects (see labelled.py) take no part. The model is that of evidence/ranking.py, in arrays. The loss is
+The held-out projects (see labelled.py) take no part. The model is that of ranking.py, in arrays. The loss is
 minus the log of each decisive line's chance of being shown, which grows with its share of the log's score per byte.
 """
 
@@ -15,9 +15,9 @@ from scipy.linalg import solve_banded
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ariadne_triage.evidence import ranking
-from ariadne_triage.evidence.excerpt import BUDGET, candidates, excerpt
-from ariadne_triage.evidence.layout import NARROW
+from ariadne_triage.evidence.excerpt import ranking
+from ariadne_triage.evidence.excerpt.choosing import BUDGET, candidates, excerpt
+from ariadne_triage.evidence.excerpt.layout import NARROW
 from ariadne_triage.evidence.redaction import Redactor
 from tests.bench.labelled import cases_in, console_of, in_fixed_order, is_kept
 

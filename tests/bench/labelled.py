@@ -11,8 +11,8 @@ import json
 from pathlib import Path
 
 from ariadne_triage.diagnosis.watching import watched_for
-from ariadne_triage.evidence.console import Console
-from ariadne_triage.evidence.lines import read_pieces
+from ariadne_triage.evidence.log.console import Console
+from ariadne_triage.evidence.log.lines import read_pieces
 from ariadne_triage.model.policy import Policy
 
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from ariadne_triage.demo.jenkins.jobs import TIMEOUT, Stage, upstream_cause
 from ariadne_triage.demo.jenkins.nodes import StepFailedError
 from ariadne_triage.demo.serving import Response
-from ariadne_triage.evidence.downstream import MAX_DEPTH, MAX_READ
-from ariadne_triage.evidence.shares import BUDGET
-from ariadne_triage.evidence.tally import Tally
+from ariadne_triage.evidence.builds.downstream import MAX_DEPTH, MAX_READ
+from ariadne_triage.evidence.builds.shares import BUDGET
+from ariadne_triage.evidence.log.tally import Tally
 from tests.builds import DISK_FULL, FAILED_TEST, facts, failures, starts
 from tests.world import NETWORK_FAULT, shell
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ariadne_triage.diagnosis.watching import watched_for
-from ariadne_triage.evidence.console import Console
-from ariadne_triage.evidence.excerpt import excerpt
-from ariadne_triage.evidence.lines import read_pieces
+from ariadne_triage.evidence.excerpt.choosing import excerpt
+from ariadne_triage.evidence.log.console import Console
+from ariadne_triage.evidence.log.lines import read_pieces
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.policy import Policy
 from tests.consoles import SH, chatter, distinct, pipeline, stage

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ariadne_triage.evidence import lines
-from ariadne_triage.evidence.lines import MAX_LINE_BYTES, read_pieces
+from ariadne_triage.evidence.log import lines
+from ariadne_triage.evidence.log.lines import MAX_LINE_BYTES, read_pieces
 
 BLOCK = 256 * 1024
 

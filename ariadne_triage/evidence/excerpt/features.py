@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from math import log1p
 from typing import NamedTuple
 
-from ariadne_triage.evidence.baseline import Baseline
-from ariadne_triage.evidence.kinds import ASSERTING, HINTING, Kind, kind_of
-from ariadne_triage.evidence.piece import Line, shape
+from ariadne_triage.evidence.log.baseline import Baseline
+from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, Kind, kind_of
+from ariadne_triage.evidence.log.piece import Line, shape
 
 _SHAPE_LENGTH = 160
 _FAR_APART = 8

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ariadne_triage.clients.jenkins.stages import STAGE_VIEW, Stages, StepLog
-from ariadne_triage.evidence.console import MAX_FAILURES, POST_STAGE, Console, Failure
-from ariadne_triage.evidence.digest import Digest
-from ariadne_triage.evidence.excerpt import last_lines, passage
-from ariadne_triage.evidence.lines import read_pieces
-from ariadne_triage.evidence.places import Place, failed_places, without_fail_fast
+from ariadne_triage.evidence.builds.places import Place, failed_places, without_fail_fast
+from ariadne_triage.evidence.excerpt.choosing import last_lines, passage
+from ariadne_triage.evidence.log.console import MAX_FAILURES, POST_STAGE, Console, Failure
+from ariadne_triage.evidence.log.digest import Digest
+from ariadne_triage.evidence.log.lines import read_pieces
+from ariadne_triage.evidence.log.tally import Tally
+from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.tally import Tally
 from ariadne_triage.evidence.text import clip
-from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.evidence import FailedStep
 from ariadne_triage.model.results import FailedTest
 

@@ -7,11 +7,11 @@ from itertools import chain, zip_longest
 from operator import mul
 from typing import NamedTuple
 
-from ariadne_triage.evidence.console import Console, Failure
-from ariadne_triage.evidence.features import Features, Focus, describe
-from ariadne_triage.evidence.layout import NARROW, WIDE, Page, shorten
-from ariadne_triage.evidence.piece import Line, line_of
-from ariadne_triage.evidence.ranking import Weights, fitted_weights, scores
+from ariadne_triage.evidence.excerpt.features import Features, Focus, describe
+from ariadne_triage.evidence.excerpt.layout import NARROW, WIDE, Page, shorten
+from ariadne_triage.evidence.excerpt.ranking import Weights, fitted_weights, scores
+from ariadne_triage.evidence.log.console import Console, Failure
+from ariadne_triage.evidence.log.piece import Line, line_of
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
 

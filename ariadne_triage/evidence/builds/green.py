@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.errors import AriadneError
-from ariadne_triage.evidence.watched import Watched
+from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.model.identity import BuildRef
 
 GREEN_BUILDS = 2

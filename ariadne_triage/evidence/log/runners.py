@@ -3,7 +3,7 @@
 import re
 from collections import deque
 
-from ariadne_triage.evidence.piece import Line
+from ariadne_triage.evidence.log.piece import Line
 
 _MAX_FAILED = 6
 _BEGUN = re.compile(r"\$ (.+)|##\[group\]Run (.+)")

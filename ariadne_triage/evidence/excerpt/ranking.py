@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from math import exp
 
-from ariadne_triage.evidence.features import Features, Terms
+from ariadne_triage.evidence.excerpt.features import Features, Terms
 
 Weights = Mapping[str, Mapping[str, float]]
 

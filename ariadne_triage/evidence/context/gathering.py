@@ -8,12 +8,12 @@ from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.kubernetes import Kubernetes
 from ariadne_triage.clients.opensearch import OpenSearch
 from ariadne_triage.config.settings import Settings
-from ariadne_triage.evidence.cluster import cluster_context
-from ariadne_triage.evidence.commits import commits
-from ariadne_triage.evidence.metrics import quality_metrics
-from ariadne_triage.evidence.pod_logs import pod_logs
+from ariadne_triage.evidence.context.cluster import cluster_context
+from ariadne_triage.evidence.context.commits import commits
+from ariadne_triage.evidence.context.metrics import quality_metrics
+from ariadne_triage.evidence.context.pod_logs import pod_logs
+from ariadne_triage.evidence.context.scope import Scope
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.scope import Scope
 from ariadne_triage.model.context import Context, LogEvidence, RuntimeContext
 from ariadne_triage.model.policy import Policy
 

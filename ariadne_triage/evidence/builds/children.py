@@ -10,9 +10,9 @@ from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build
 from ariadne_triage.clients.jenkins.urls import build_at
 from ariadne_triage.errors import NotFoundError
-from ariadne_triage.evidence.console import Console
-from ariadne_triage.evidence.relays import COMPLETED
-from ariadne_triage.evidence.tally import Tally
+from ariadne_triage.evidence.builds.relays import COMPLETED
+from ariadne_triage.evidence.log.console import Console
+from ariadne_triage.evidence.log.tally import Tally
 from ariadne_triage.model.identity import BuildRef, is_job_name
 
 _STARTING = re.compile(r"Starting building: (.+) #([1-9][0-9]{0,8})")

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
-from ariadne_triage.evidence.alarms import alarms_in
-from ariadne_triage.evidence.kinds import ASSERTING, HINTING, kind_of
-from ariadne_triage.evidence.piece import Line, Piece, line_of, shape
-from ariadne_triage.evidence.sieve import Sieve
-from ariadne_triage.evidence.watched import Watched
+from ariadne_triage.evidence.log.alarms import alarms_in
+from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, kind_of
+from ariadne_triage.evidence.log.piece import Line, Piece, line_of, shape
+from ariadne_triage.evidence.log.sieve import Sieve
+from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.model.signature import is_echo
 
 ENDING_LINES = 40

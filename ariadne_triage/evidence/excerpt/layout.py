@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ariadne_triage.evidence.kinds import speaks_of_failure
-from ariadne_triage.evidence.piece import Line
+from ariadne_triage.evidence.log.kinds import speaks_of_failure
+from ariadne_triage.evidence.log.piece import Line
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import FAILURE_WORDS, clip
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ariadne_triage.evidence.baseline import Baseline
-from ariadne_triage.evidence.kinds import ASSERTING, HINTING, pattern_of
+from ariadne_triage.evidence.log.baseline import Baseline
+from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, pattern_of
 from ariadne_triage.model.signature import any_of
 
 

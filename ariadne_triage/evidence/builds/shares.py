@@ -6,11 +6,11 @@ from itertools import accumulate
 from typing import TypeVar
 
 from ariadne_triage.clients.jenkins.client import Jenkins
-from ariadne_triage.evidence.downstream import Family, Reading
-from ariadne_triage.evidence.excerpt import excerpt
+from ariadne_triage.evidence.builds.downstream import Family, Reading
+from ariadne_triage.evidence.excerpt.choosing import excerpt
+from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
-from ariadne_triage.evidence.watched import Watched
 from ariadne_triage.model.evidence import Downstream, FailedStep
 from ariadne_triage.model.record import Record
 from ariadne_triage.model.signature import is_echo, matches

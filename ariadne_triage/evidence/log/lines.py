@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 from ariadne_triage.errors import PermanentError
-from ariadne_triage.evidence.long_secrets import Hider
-from ariadne_triage.evidence.piece import Piece, line_end
+from ariadne_triage.evidence.log.long_secrets import Hider
+from ariadne_triage.evidence.log.piece import Piece, line_end
 from ariadne_triage.evidence.text import FAILURE_WORDS
 
 MAX_LOG_BYTES = 2 * 1024**3

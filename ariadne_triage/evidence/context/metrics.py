@@ -11,9 +11,9 @@ from itertools import chain, zip_longest
 from ariadne_triage.clients.deadline import Deadline
 from ariadne_triage.clients.metrics import Metrics, Series
 from ariadne_triage.errors import PermanentError
-from ariadne_triage.evidence.listing import brief, error_of, results, within
+from ariadne_triage.evidence.context.listing import brief, error_of, results, within
+from ariadne_triage.evidence.context.scope import Scope
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.scope import Scope
 from ariadne_triage.model import promql
 from ariadne_triage.model.context import Listing, Measurement
 

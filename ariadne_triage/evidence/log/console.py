@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from ariadne_triage.evidence.digest import Digest
-from ariadne_triage.evidence.landmarks import cut
-from ariadne_triage.evidence.piece import Line, Piece, line_of
-from ariadne_triage.evidence.runners import Commands
-from ariadne_triage.evidence.sieve import Sieve
-from ariadne_triage.evidence.watched import Watched
+from ariadne_triage.evidence.log.digest import Digest
+from ariadne_triage.evidence.log.landmarks import cut
+from ariadne_triage.evidence.log.piece import Line, Piece, line_of
+from ariadne_triage.evidence.log.runners import Commands
+from ariadne_triage.evidence.log.sieve import Sieve
+from ariadne_triage.evidence.log.watched import Watched
 
 POST_STAGE = "Declarative: Post Actions"
 MAX_STAGES = 100

@@ -3,9 +3,9 @@
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from ariadne_triage.evidence.kinds import ASSERTING, HINTING, pattern_of
-from ariadne_triage.evidence.piece import Line, Piece, shape
-from ariadne_triage.evidence.watched import Watched
+from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, pattern_of
+from ariadne_triage.evidence.log.piece import Line, Piece, shape
+from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.model.signature import is_echo
 
 _FLOOD, _MOST_OF_A_FLOOD = 60, 150

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ariadne_triage.evidence.piece import Piece, line_end
+from ariadne_triage.evidence.log.piece import Piece, line_end
 
 _AT_THE_START = re.compile(
     rb"\n(?:\[Pipeline\] |\[[^\]\n]++\] \$ |\$ |Finished(?::| Build :) |Error when executing |Stage \""

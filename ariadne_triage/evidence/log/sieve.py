@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from ariadne_triage.evidence.alarms import alarms_in
-from ariadne_triage.evidence.kinds import ASSERTING, HINTING, Kind, kind_of
-from ariadne_triage.evidence.piece import Line, Piece, line_of, shape
-from ariadne_triage.evidence.watched import Watched
+from ariadne_triage.evidence.log.alarms import alarms_in
+from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, Kind, kind_of
+from ariadne_triage.evidence.log.piece import Line, Piece, line_of, shape
+from ariadne_triage.evidence.log.watched import Watched
 
 TAIL_LINES = 400
 _BEFORE, _AFTER, _COVERED = 10, 90, 30

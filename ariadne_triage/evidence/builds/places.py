@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ariadne_triage.clients.jenkins.stages import Node, Stages
-from ariadne_triage.evidence.console import MAX_FAILURES, Console
-from ariadne_triage.evidence.tally import Tally
+from ariadne_triage.evidence.log.console import MAX_FAILURES, Console
+from ariadne_triage.evidence.log.tally import Tally
 from ariadne_triage.model.results import FailedTest
 
 _MAX_SUSPECTS = 5 * MAX_FAILURES

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build
 from ariadne_triage.errors import AriadneError
-from ariadne_triage.evidence.children import Finder, Mention, mentions
-from ariadne_triage.evidence.console import Console
-from ariadne_triage.evidence.failures import Failures
-from ariadne_triage.evidence.relays import relays
-from ariadne_triage.evidence.tally import Tally
-from ariadne_triage.evidence.watched import Watched
+from ariadne_triage.evidence.builds.children import Finder, Mention, mentions
+from ariadne_triage.evidence.builds.failures import Failures
+from ariadne_triage.evidence.builds.relays import relays
+from ariadne_triage.evidence.log.console import Console
+from ariadne_triage.evidence.log.tally import Tally
+from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.model.evidence import FailedStep
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.results import Results

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ariadne_triage.evidence.piece import Line
+from ariadne_triage.evidence.log.piece import Line
 
 MAX_PODS = 20
 _NAME = r"[a-z0-9][a-z0-9.-]{0,252}"

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from ariadne_triage.clients.cluster_state import Container, Pod
-from ariadne_triage.evidence.scope import Scope
+from ariadne_triage.evidence.context.scope import Scope
 from ariadne_triage.model.context import PodState, Window
 
 _STARTING = ("", "ContainerCreating", "PodInitializing")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from ariadne_triage.evidence.lines import read_pieces
-from ariadne_triage.evidence.piece import Piece, shape
+from ariadne_triage.evidence.log.lines import read_pieces
+from ariadne_triage.evidence.log.piece import Piece, shape
 
 _MAX_SHAPES = 250_000
 _MAX_ALARMS = 20_000

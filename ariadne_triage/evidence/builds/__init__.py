@@ -1,0 +1,1 @@
+"""Which steps failed, in a build and in those that it started."""

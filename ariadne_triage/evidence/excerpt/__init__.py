@@ -1,0 +1,1 @@
+"""Choosing the lines that tell why a build failed."""
