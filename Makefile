@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+NEEDS_DATA = $(or $(DATA),$(error give the folder of labelled data as DATA=FOLDER))
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test check manifests lab lab-up lab-shell lab-down bench lock
+.PHONY: help demo test check manifests lab lab-up lab-shell lab-down bench weights lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -37,8 +38,14 @@ lab-shell: .venv/dev ## Open a shell inside the running lab
 lab-down: .venv/dev ## Stop the lab
 	$(BIN)/python -m lab down
 
-bench: .venv/runtime ## Measure triage on labelled logs (DATA=FOLDER)
-	$(BIN)/python tests/bench/triage_logs.py $(or $(DATA),$(error give the folder of labelled logs as DATA=FOLDER))
+bench: .venv/runtime ## Measure the evidence and the triage on labelled data (DATA=FOLDER)
+	@for name in $(or $(ONLY),kept_causes triage_logs reports jenkins_replies large_logs); do \
+		echo "== $$name"; $(BIN)/python -m tests.bench.$$name $(NEEDS_DATA) || exit; \
+	done
+
+weights: .venv/runtime ## Fit the excerpt's weights again (DATA=FOLDER)
+	$(PIP) -e '.[fit]'
+	$(BIN)/python -m tests.bench.fit_weights $(NEEDS_DATA)
 
 lock: .venv/runtime ## Bring the lock files in line with pyproject.toml
 	$(PIP) uv

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -29,12 +30,18 @@ Baselines = Annotated[
 @app.command()
 def triage(
     source: Annotated[str, typer.Argument(help="A build URL, an incident id, a log file (plain or gzip), or -.")],
+    junit: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="JUnit XML. Repeatable.")] = None,
+    reports: Annotated[
+        list[Path] | None,
+        typer.Option("--report", metavar="FILE", help="A SonarQube, Semgrep, Trivy or SARIF report. Repeatable."),
+    ] = None,
+    baselines: Baselines = None,
     as_json: AsJson = False,
 ) -> None:
     """Diagnose one build. It acts only where the gate allows, and never for a file."""
     from ariadne_triage.console import render, sources
 
-    report = sources.triage(source, os.environ)
+    report = sources.triage(source, os.environ, junit or (), reports or (), baselines or ())
     typer.echo(report.model_dump_json(indent=2) if as_json else render.incident(report))
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ariadne_triage.evidence.text import one_line
 from ariadne_triage.model.diagnosis import Diagnosis
-from ariadne_triage.model.evidence import Bundle
+from ariadne_triage.model.evidence import Bundle, JenkinsEvidence
 from ariadne_triage.model.incident import Kind, State
 from ariadne_triage.model.report import IncidentReport
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Row = tuple[str, str]
 
+_LISTED, _DETAIL_LINES = 5, 6
 _ACTS = {
     Kind.TIER_FAILED: "Hermes",
     Kind.AUTHORIZED: "Gate",
@@ -44,11 +45,29 @@ def _build(bundle: Bundle) -> Iterator[Row]:
     name = bundle.incident_id if build.source == "jenkins" else build.job
     stage = f" in stage {build.first_failed_stage}" if build.first_failed_stage and build.result != "SUCCESS" else ""
     yield "Build", f"{name}: {build.result or 'result unknown'}{stage}"
+    failed = [below for below in build.downstream if below.url][:_LISTED]
+    yield from (("Downstream", f"{below.job}/{below.build}: {below.result} {below.url}") for below in failed)
+
+
+def _results(build: JenkinsEvidence) -> Iterator[Row]:
+    for test in build.failed_tests[:1]:
+        detail = [line for line in test.detail.split("\n") if line.strip() and line.strip() not in test.message]
+        yield "Test", test.name + (" (newly failing)" if test.newly_failing else "")
+        yield from (("", line) for line in detail[:_DETAIL_LINES])
+    for flaky in build.flaky_tests[:_LISTED]:
+        yield "Flaky", f"{flaky.name} {'passed' if flaky.certain else 'seems to have passed'} on a rerun"
+    for scan in build.scanner_reports[:_LISTED]:
+        counts = ", ".join(f"{count} {severity}" for severity, count in scan.counts.items()) or "no findings"
+        yield "Report", f"{scan.file}: {scan.scanner}, {f'gate {scan.gate}' if scan.gate else counts}"
+    yield from (("Not read", f"{unread.file}: {unread.cause}") for unread in build.unread_reports)
 
 
 def _story(report: IncidentReport) -> Iterator[Row]:
     if report.diagnosis:
         yield from _diagnosis(report.diagnosis)
+    if report.evidence:
+        yield from _results(report.evidence.jenkins)
+    if report.diagnosis:
         yield from ((_ACTS[event.kind], event.detail) for event in report.events if event.kind in _ACTS)
     if report.evidence and report.evidence.jenkins.source == "file" and report.diagnosis:
         if report.diagnosis.requested_action:

@@ -1,23 +1,32 @@
 """Telling what `ariadne triage` was given: a URL, a file, standard input or an incident id."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from ariadne_triage.clients.jenkins.urls import split_build_url
 from ariadne_triage.config.settings import Settings, base_url
 from ariadne_triage.config.switches import switches_from
-from ariadne_triage.console.log_files import name_of, read_log
+from ariadne_triage.console.log_files import name_of, read_log, refuse_two_inputs
 from ariadne_triage.errors import InputError
+from ariadne_triage.evidence.attachments import Attachments
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.report import IncidentReport
 from ariadne_triage.pipeline.on_request import Triage
 
 
-def triage(source: str, environment: Mapping[str, str]) -> IncidentReport:
+def triage(
+    source: str,
+    environment: Mapping[str, str],
+    junit: Sequence[Path] = (),
+    reports: Sequence[Path] = (),
+    baselines: Sequence[str] = (),
+) -> IncidentReport:
+    refuse_two_inputs([source, *baselines])
     settings = Settings.read(environment)
-    work = Triage(settings, settings.policy(), switches_from(environment))
+    attached = Attachments(junit, reports, [read_log(baseline) for baseline in baselines])
+    work = Triage(settings, settings.policy(), switches_from(environment), attached if any(attached) else None)
     if re.match(r"[A-Za-z][A-Za-z0-9+.-]*://", source):
         base, ref = split_build_url(source.strip())
         try:

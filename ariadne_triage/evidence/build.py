@@ -65,10 +65,11 @@ def from_jenkins(
 
 
 def from_log(
-    chunks: Iterable[bytes], ref: BuildRef, *, watched: Watched, redact: Redactor, now: datetime
+    chunks: Iterable[bytes], ref: BuildRef, results: Results, *, watched: Watched, redact: Redactor, now: datetime
 ) -> JenkinsEvidence:
     console = Console(read_pieces(chunks), watched)
-    return _of_console(ref, console, failures.from_console(console, (), redact), redact, now)
+    found = failures.from_console(console, results.failed_tests, redact)
+    return _of_console(ref, console, found, redact, now).model_copy(update=dict(results))
 
 
 def _read(

@@ -53,10 +53,17 @@ DROP_ORDER = [
     Drop("log_evidence.records", _oldest("agent_pod")),
     Drop("jenkins.agent_pods"),
     Drop("log_evidence.records", _oldest("incident_id")),
+    Drop("jenkins.flaky_tests"),
+    Drop("jenkins.unread_reports"),
+    Drop("jenkins.scanner_reports"),
     Drop("jenkins.failed_tests"),
     Drop("jenkins.failed_steps", _first, gap=True),
+    Drop("jenkins.downstream", gap=True),
     Drop("jenkins.started_stages", lambda _: (), gap=True),
-    *(Drop(f"jenkins.{name}", lambda _: None, gap=True) for name in ("branch", "commit", "result", "url")),
+    *(
+        Drop(f"jenkins.{name}", lambda _: None, gap=True)
+        for name in ("branch", "commit", "repository", "result", "url")
+    ),
     Drop("jenkins.first_failed_stage", lambda _: None, gap=True),
     Drop("jenkins.gaps", lambda _: (CUT_TO_FIT,)),
     Drop("jenkins.console_excerpt", lambda text: text[len(text) // 4 + 1 :], gap=True),

@@ -118,7 +118,7 @@ class JobSettings(Record):
     context: ContextSettings = ContextSettings()
     repository: str | None = Field(None, description="The job's own Git remote, where a build checks out several.")
     junit_artifacts: tuple[str, ...] = Field(
-        ("*TEST-*.xml", "*junit*.xml", "*test*result*.xml", "*test*report*.xml"),
+        ("*TEST-*.xml", "*junit*.xml", "*JUnit*.xml", "*xunit*.xml", "*test*result*.xml", "*test*report*.xml"),
         description="Globs for the archived files that are read as JUnit XML.",
     )
     report_artifacts: tuple[str, ...] = Field(

@@ -8,6 +8,7 @@ from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build
 from ariadne_triage.diagnosis.watching import watched_for
 from ariadne_triage.errors import ConflictError, NotFoundError, TemporaryError
+from ariadne_triage.evidence.attachments import Attachments, beside
 from ariadne_triage.evidence.build import from_jenkins, from_log
 from ariadne_triage.evidence.bundle import assemble
 from ariadne_triage.evidence.context.gathering import Sources, gather
@@ -17,6 +18,7 @@ from ariadne_triage.model.evidence import Evidence, JenkinsEvidence
 from ariadne_triage.model.globs import listed
 from ariadne_triage.model.incident import Incident, Kind
 from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.results import Results
 from ariadne_triage.pipeline import lineage
 from ariadne_triage.pipeline.routing import Onward, Outcome
 from ariadne_triage.pipeline.run import Run
@@ -45,27 +47,25 @@ def finished_build(run: Run, jenkins: Jenkins) -> Build:
     return build
 
 
-def from_build(run: Run, jenkins: Jenkins, sources: Sources | None, build: Build) -> Outcome:
+def from_build(
+    run: Run, jenkins: Jenkins, sources: Sources | None, build: Build, attached: Attachments | None = None
+) -> Outcome:
     # The incident comes first, so that a crash while gathering still leaves something for `close` to hand over.
     if not _open(run, f"Jenkins reports {build.result}"):
         return Reason.DUPLICATE_EVENT
-    facts = from_jenkins(
-        jenkins,
-        run.ref,
-        build,
-        policy=run.policy,
-        watched=watched_for(run.policy, run.ref.job),
-        redact=run.redact,
-        now=run.clock.now(),
-    )
+    watched, now = watched_for(run.policy, run.ref.job), run.clock.now()
+    given = attached and attached.read(watched, run.redact)
+    facts = from_jenkins(jenkins, run.ref, build, policy=run.policy, watched=watched, redact=run.redact, now=now)
+    if given:
+        facts = facts.model_copy(update=dict(beside(facts, given)))
     scope = Scope.of(run.ref, build, facts.agent_pods, run.policy.settings_for(run.ref.job))
     return _keep(run, facts, gather(jenkins, sources, scope, run.policy, run.redact))
 
 
-def from_file(run: Run, chunks: Iterable[bytes]) -> Outcome:
-    facts = from_log(
-        chunks, run.ref, watched=watched_for(run.policy, run.ref.job), redact=run.redact, now=run.clock.now()
-    )
+def from_file(run: Run, chunks: Iterable[bytes], attached: Attachments | None) -> Outcome:
+    watched = watched_for(run.policy, run.ref.job)
+    given = attached.read(watched, run.redact) if attached else Results()
+    facts = from_log(chunks, run.ref, given, watched=watched, redact=run.redact, now=run.clock.now())
     _open(run, "read from a log file")
     return _keep(run, facts, Context(log_evidence=LogEvidence(error="a log file has no pod logs")))
 
@@ -85,6 +85,8 @@ def _admit(run: Run, jenkins: Jenkins) -> Build | Reason:
         return Reason.BUILD_NOT_FOUND
     if not build.has_failed:
         return Reason.BUILD_NOT_FAILED
+    if build.is_matrix_run and listed(run.ref.job.rpartition("/")[0], switches.jobs):
+        return Reason.DUPLICATE_EVENT  # Its parent's incident covers it.
     # A build of ours with no parent, or one of unknown descent, gets an incident that the gate will not act on.
     with suppress(lineage.UnknownLineageError):
         if (origin := lineage.own_origin(run, jenkins, build)) and lineage.attach_to_parent(run, *origin):

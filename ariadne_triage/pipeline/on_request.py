@@ -9,6 +9,7 @@ from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.kubernetes import Kubernetes
 from ariadne_triage.config.settings import Settings
 from ariadne_triage.errors import InputError, NotFoundError
+from ariadne_triage.evidence.attachments import Attachments
 from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.evidence import Evidence
@@ -33,11 +34,13 @@ class Triage:
     settings: Settings
     policy: Policy
     switches: Switches
+    attached: Attachments | None = None
+    """With any, nothing is stored or done: Jenkins does not vouch for them."""
 
     def log_file(self, ref: BuildRef, chunks: Iterable[bytes]) -> IncidentReport:
         with ExitStack() as stack:
             run = self._run(stack, ref, stored=False)
-            evidence.from_file(run, chunks)
+            evidence.from_file(run, chunks, self.attached)
             return _examine(run, None, self._hermes(stack))
 
     def build(self, ref: BuildRef, base_url: str | None = None) -> IncidentReport:
@@ -53,13 +56,13 @@ class Triage:
         ref = _as_jenkins_spells_it(jenkins, ref)
         with ExitStack() as stack:
             hermes = self._hermes(stack)
-            if self.switches.triage and listed(ref.job, self.switches.jobs):
+            if self.switches.triage and listed(ref.job, self.switches.jobs) and not self.attached:
                 run = self._run(stack, ref, stored=True)
                 loop.handle(run, jenkins, sources, hermes)
                 if report := report_on(run):
                     return report
             run = self._run(stack, ref, stored=False)
-            evidence.from_build(run, jenkins, sources, evidence.finished_build(run, jenkins))
+            evidence.from_build(run, jenkins, sources, evidence.finished_build(run, jenkins), self.attached)
             return _examine(run, jenkins, hermes)
 
     def _run(self, stack: ExitStack, ref: BuildRef, *, stored: bool) -> Run:

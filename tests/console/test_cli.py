@@ -53,6 +53,14 @@ def test_a_log_is_diagnosed_with_no_set_up_and_leaves_nothing(ariadne, tmp_path,
     assert "console line 2: FAILED t.py::test_x - assert 1 == 2\n" in out
 
 
+def test_an_excerpt_is_all_that_is_printed_and_fits_its_budget(ariadne, tmp_path):
+    (tmp_path / "green.log").write_text("noise\n")
+    log = b"noise\n" * 9 + LOG + b"more\n" * 99
+    code, out, err = ariadne("excerpt", "-", "--budget", 90, "--baseline", "green.log", stdin=log)
+    assert (code, err, len(out.encode()) <= 90, "noise" in out) == (0, "", True, False)
+    assert "11: FAILED t.py::test_x - assert 1 == 2\n" in out
+
+
 def test_a_file_is_never_acted_on(ariadne, world):
     _, out, _ = ariadne("triage", "-", "--json", stdin=NETWORK_FAULT.encode(), **world.environment())
     incident = json.loads(out)

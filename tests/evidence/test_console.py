@@ -7,6 +7,7 @@ from ariadne_triage.evidence.build import from_log
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.results import Results
 from tests.consoles import SH, distinct, pipeline, stage
 
 
@@ -14,7 +15,9 @@ def read(log, size=4096):
     data = log if isinstance(log, bytes) else log.encode()
     chunks = (data[start : start + size] for start in range(0, len(data), size))
     now = datetime(2026, 1, 1, tzinfo=UTC)
-    return from_log(chunks, BuildRef("log", 0), watched=watched_for(Policy(), "log"), redact=Redactor(), now=now)
+    return from_log(
+        chunks, BuildRef("log", 0), Results(), watched=watched_for(Policy(), "log"), redact=Redactor(), now=now
+    )
 
 
 NOISY = pipeline(

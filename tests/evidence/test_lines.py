@@ -49,6 +49,11 @@ def test_a_line_of_any_length_stays_one_short_line():
     )
 
 
+def test_an_error_that_quotes_a_keys_first_line_hides_nothing_after_it():
+    text = "expected -----BEGIN PRIVATE KEY-----\norg.opentest4j.AssertionFailedError: no\n" + "a\n" * 6 + "Ab" * 9
+    assert rows(text.encode()) == text.split("\n")
+
+
 def test_a_harmless_value_and_block_stay():
     text = "- name: HOME\n  value: /home/ci\nscript: |\n  make"
     assert rows(text.encode()) == text.split("\n")

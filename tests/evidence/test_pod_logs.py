@@ -105,7 +105,7 @@ def test_a_console_cannot_lead_the_search_out_of_the_jobs_namespaces(world):
 def test_a_merged_line_without_a_message_keeps_its_other_keys_and_no_secret(world):
     line = {"incident_id": "app/1", "stream": "stdout", "msg": "no lock", "password": "hunter2hunter2"}
     [record] = searched(world, replying(line)).records
-    assert (record.matched_by, record.message) == ("incident_id", '{"msg": "no lock", "password": [REDACTED]}')
+    assert (record.matched_by, record.message) == ("incident_id", '{"msg": "no lock", "password": "[REDACTED]"}')
 
 
 def test_malformed_records_lose_no_others(world):

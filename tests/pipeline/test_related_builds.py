@@ -121,3 +121,19 @@ def test_the_proof_and_the_evidence_choose_the_same_commit(world, kind, reposito
     incident, commit = world.triage(ref), world.jenkins.jobs["app"].tip if known else None
     assert (world.evidence(ref).bundle.jenkins.commit, incident.last_move.commit) == (commit, commit)
     assert incident.last_move.reason == ("rebuild_passed" if known else "rebuild_unproven")
+
+
+def test_a_matrix_runs_event_makes_no_incident_beside_its_parents(world):
+    world.red(kind="matrix", combinations=["os=linux"])
+    run = BuildRef("app/os=linux", 1)
+    assert (world.announce(run), world.incident(run)) == ("duplicate_event", None)
+
+
+def test_a_downstream_builds_reports_are_listed_with_its_name(world):
+    def archive(build):
+        build.artifacts["trivy.json"] = b"<html>"
+        shell("boom", 1)(build)
+
+    ref = world.build(world.job(starts(world, world.job(archive, name="lib"))))
+    world.announce(ref)
+    assert [unread.file for unread in world.evidence(ref).bundle.jenkins.unread_reports] == ["trivy.json in lib/1"]

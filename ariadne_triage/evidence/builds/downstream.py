@@ -10,6 +10,7 @@ from ariadne_triage.errors import AriadneError
 from ariadne_triage.evidence.builds.children import Finder, Mention, mentions
 from ariadne_triage.evidence.builds.failures import Failures
 from ariadne_triage.evidence.builds.relays import relays
+from ariadne_triage.evidence.builds.summing import summed
 from ariadne_triage.evidence.log.console import Console
 from ariadne_triage.evidence.log.tally import Tally
 from ariadne_triage.evidence.log.watched import Watched
@@ -20,7 +21,6 @@ from ariadne_triage.model.results import Results
 MAX_DEPTH = 3
 MAX_LOOKED_UP, MAX_READ = 100, 30
 MAX_SECONDS = 120
-MAX_TESTS = 20
 _TOO_MANY = "there are more downstream builds than were read"
 
 
@@ -75,7 +75,9 @@ class _Walk:
                 moved = {"build": step.build or ref.id, "ended_build": ended and step.ended_build}
                 steps.append(step.model_copy(update=moved))
             results.append(its_results)
-        return [*steps, *(step for step in own if step not in replaced)], self._summed(parent, results)
+        where = "" if parent.ref == self._root else f" in {parent.ref.id}"
+        together = summed(parent.results, results, where, own_includes_theirs=parent.build.sums_up_tests)
+        return [*steps, *(step for step in own if step not in replaced)], together
 
     def _children(self, parent: Reading, depth: int) -> list[tuple[BuildRef, Build]]:
         """Those that failed come first, so that a limit cuts off the others."""
@@ -120,19 +122,6 @@ class _Walk:
             return None
         self._doubt(ref, *self.members[-1].failures.gaps)
         return self.members[-1]
-
-    def _summed(self, parent: Reading, below: list[Results]) -> Results:
-        own, where = parent.results, "" if parent.ref == self._root else f" in {parent.ref.id}"
-        tests = [test.model_copy(update={"name": test.name + where}) for test in own.failed_tests]
-        theirs = [test for results in below for test in results.failed_tests]
-        counts = [results.failed_test_count for results in below if results.failed_test_count is not None]
-        count = own.failed_test_count
-        if counts and parent.build.sums_up_tests:
-            tests, count = theirs or tests, max(count or 0, sum(counts))
-        elif counts:
-            tests, count = [*tests, *theirs], (count or 0) + sum(counts)
-        kept = tests[: max(MAX_TESTS, len(own.failed_tests))]
-        return own.model_copy(update={"failed_tests": tuple(kept), "failed_test_count": count})
 
     def _doubt(self, ref: BuildRef, *gaps: str) -> None:
         self.gaps += (f"{ref.id}: {gap}" for gap in gaps)

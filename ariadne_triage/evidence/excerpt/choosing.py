@@ -42,7 +42,10 @@ def excerpt(console: Console, redact: Redactor, budget: int = BUDGET, weights: W
     page.fill(_frame(console), fold=False)
     page.fill(ranked)
     page.widen()
-    return page.text()
+    text = redact(page.text())  # Lines can make a secret together that none is alone.
+    while len(text.encode()) >= budget:
+        text = text.rpartition("\n")[0]
+    return text
 
 
 def candidates(console: Console) -> Candidates:

@@ -50,7 +50,7 @@ class Page:
             if fold and self._copies[form] >= _MAX_COPIES and len(form) >= _SHORTEST_FOLDED:
                 continue
             overhead = len(f"{line.number}: \n") + self._new_gaps(index) * _GAP_BYTES
-            text = shorten(self._redact(line.text), self._width(line, form, overhead))
+            text = self._shortened(line, self._width(line, form, overhead))
             if (cost := overhead + len(text.encode())) <= self._room:
                 self._shown[index], self._room = text, self._room - cost
                 self._copies[form] += 1
@@ -60,8 +60,9 @@ class Page:
         for index, text in self._shown.items():
             if self._room > 0 and text.endswith(GAP):
                 size = len(text.encode())
-                wider = shorten(self._redact(self._lines[index].text), max(size, min(WIDE, size + self._room)))
-                self._shown[index], self._room = wider, self._room - len(wider.encode()) + size
+                wider = self._shortened(self._lines[index], min(WIDE, size + self._room))
+                if 0 < (cost := len(wider.encode()) - size) <= self._room:
+                    self._shown[index], self._room = wider, self._room - cost
 
     def text(self) -> str:
         rows, previous, room = [], -1, self._room
@@ -73,6 +74,12 @@ class Page:
             rows.append(f"{self._lines[index].number}: {self._shown[index]}")
             previous = index
         return "\n".join([*rows, GAP] if rows and previous + 1 < len(self._lines) else rows)
+
+    def _shortened(self, line: Line, width: int) -> str:
+        """The whole bundle is redacted once more, and a cut must not give that more to do."""
+        whole = self._redact(line.text)
+        short = shorten(whole, width)
+        return short if short == whole else self._redact(short)
 
     def _width(self, line: Line, form: str, overhead: int) -> int:
         if not self._shown:

@@ -4,11 +4,11 @@ import re
 
 from ariadne_triage.evidence.redaction import MARK
 
-_MAX_KEY_LINES = 400
+_OTHER_LINES_IN_A_KEY = 6  # Its headers, or another branch's output. An error may also just quote a key's first line.
 _KEY_BEGIN = re.compile(rb"BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Key-File")
 _KEY_END = re.compile(rb"-END | END SSH2|Private-MAC")
-_KEY_BODY = re.compile(rb"[A-Za-z0-9+/=]{16}|(?:^|\s)[A-Za-z0-9+/]{1,15}={1,2}\W{0,4}$")
-_LAST_OF_BODY = re.compile(rb"(?:^|\s)(?:[A-Za-z0-9+/]{4}){1,3}\W{0,4}$")
+_KEY_BODY = re.compile(rb"(?<![^\s'\"])(?:[A-Za-z0-9+/]{16,}+={0,2}|[A-Za-z0-9+/]++={1,2})(?=(?:\\n)?['\",+ \\]{0,4}$)")
+_LAST_OF_BODY = re.compile(rb"(?<![^\s'\"])(?:[A-Za-z0-9+/]{4}){1,3}(?=(?:\\n)?['\",+ \\]{0,4}$)")
 
 _SECRET_WORD = re.compile(rb"(?i)pass(?:word|wd|phrase|\b)|secret|token|credential|[_-](?:key|psw|pwd)\b|apikey")
 # A pod's environment, as the Kubernetes plugin prints it for every agent.
@@ -38,13 +38,16 @@ class Hider:
     def _without_key(self, row: bytes) -> bytes:
         if (b"PRIVATE KEY" in row or b"PuTTY-" in row) and (begun := _KEY_BEGIN.search(row)):
             is_whole = _KEY_END.search(row, begun.end())  # The Redactor sees both ends of such a key.
-            self._key_lines_left, self._in_key_body = 0 if is_whole else _MAX_KEY_LINES, False
+            self._key_lines_left, self._in_key_body = 0 if is_whole else _OTHER_LINES_IN_A_KEY, False
             return row
         if not self._key_lines_left:
             return row
-        self._key_lines_left = 0 if _KEY_END.search(row) else self._key_lines_left - 1
-        follows_body, self._in_key_body = self._in_key_body, bool(_KEY_BODY.search(row))
-        return _HIDDEN if self._in_key_body or (follows_body and _LAST_OF_BODY.search(row)) else row
+        hidden, is_body = _KEY_BODY.subn(_HIDDEN, row)
+        follows_body, self._in_key_body = self._in_key_body, bool(is_body)
+        self._key_lines_left = _OTHER_LINES_IN_A_KEY if is_body else self._key_lines_left - 1
+        if _KEY_END.search(row):
+            self._key_lines_left = 0
+        return _LAST_OF_BODY.sub(_HIDDEN, row) if follows_body and not is_body else hidden
 
 
 def _without_value(value: re.Match[bytes]) -> bytes:
