@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Self
 
-import httpx
 from pydantic import AfterValidator, ConfigDict, SecretStr, ValidationError
 
 from ariadne_triage.config.policy import load_policy
@@ -16,6 +15,8 @@ from ariadne_triage.model.record import Record
 
 def base_url(text: str) -> str:
     """One spelling for each address, so that two can be compared."""
+    import httpx  # Slow to load, and `ariadne excerpt` needs no address.
+
     try:
         url = httpx.URL(text)
         host = re.fullmatch(rb"[\w.:-]+", url.raw_host.decode().encode("idna"))

@@ -22,7 +22,7 @@ from ariadne_triage.evidence.redaction import Redactor
 from tests.bench.labelled import cases_in, console_of, in_fixed_order, is_kept
 
 PARTS = {"opens": "source", "closes": "source", "down": "link", "up": "link", "shown": "own"}
-PENALTY, FOLDS, JENKINS_WEIGHT = 0.15, 5, 2
+PENALTY, FOLDS, JENKINS_WEIGHT = 0.05, 5, 2
 
 
 class Problem:

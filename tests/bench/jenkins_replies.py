@@ -157,7 +157,14 @@ EXPECTED = {
     "queue-item-cancelled": (item, {"state": (True, None)}),
     "queue-item-started": (item, {"state": (False, 14)}),
     "queue-list": (queue, {"chicken": [7], "Freestyle": [6], "app": []}),
-    "testreport-matrix-childreports-tree": (report, {"count": 3, "names": {"through2-v4.0.2"}, "gaps": []}),
+    "testreport-matrix-childreports-tree": (
+        report,
+        {
+            "count": 3,
+            "names": {f"through2-v4.0.2 [nodes={node}]" for node in ("win10-vs2019", "aix71-ppc64", "win2016-vs2017")},
+            "gaps": [],
+        },
+    ),
     "wfapi-node-log-2014": (log, {"lines": 5, "last": " > git --version"}),
     "wfapi-runs-failed-2014": (stages, {"ran": 2, "red": ["Staging"]}),
     "wfapi-runs": (stages, {"ran": 2, "red": []}),

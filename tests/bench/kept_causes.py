@@ -26,7 +26,7 @@ def tail(case):
 
 def grep(case):
     found = subprocess.run(GREP, input=plain(case), capture_output=True, env={"LC_ALL": "C"}, check=False).stdout
-    return found[:BUDGET].decode(errors="replace")
+    return found[-BUDGET:].decode(errors="replace")
 
 
 def ariadne(case):

@@ -104,6 +104,11 @@ def test_a_freestyle_build_fails_at_its_marked_step_and_not_in_what_follows():
     assert [step.ending for step in read(log).failed_steps] == ["+ make\nboom"]
 
 
+def test_a_freestyle_checkout_ends_with_gits_last_word_and_not_with_the_publishers():
+    checkout = ["ERROR: Error fetching remote repo 'origin'", "stderr: fatal: early EOF"] * 2
+    assert read("\n".join([*checkout[:3], "Recording test results"])).failed_steps[0].ending == "\n".join(checkout[:3])
+
+
 def test_no_flood_of_alarms_hides_a_lasting_cause():
     flood = ["error: lost 1"] * 100 + distinct("error: no {}", 400)
     log = pipeline(stage("Test", SH, *flood, "Tests run: 9, Failures: 1", "Tests run: 9, Failures: 0", *flood))

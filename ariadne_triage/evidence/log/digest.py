@@ -51,12 +51,13 @@ class Digest:
 
     def seal(self) -> None:
         """What follows can still name a cause, and is no part of the ending."""
-        self._sealed = self.tail
+        self._sealed = self._tail()
 
     @property
     def tail(self) -> list[Line]:
-        if self._sealed is not None:
-            return self._sealed
+        return self._tail() if self._sealed is None else self._sealed
+
+    def _tail(self) -> list[Line]:
         telling = (line for line in reversed(self._read().sieve.tail()) if not is_noise(line.text))
         return list(islice(telling, ENDING_LINES))[::-1]
 

@@ -37,6 +37,7 @@ test_failure:
   - ' (FAILED|FAIL|\[FAIL(ED)?\]|\*\*\* FAILED \*\*\*)( +[\[(].*[\])])?$|^\[ *(FAIL|FAILED|-) *\] |^(FAIL|FAILED):? +\S|\*\*\* ?(FAILED|Failed)'  # Gradle, xUnit, CTest
   - '^--- FAIL: |^---- \S+ stdout ----|^not ok\b|^● \S|^[✖✗✘✕×❌] *\D|^rspec \./\S+:\d|^\d{1,3}\) \S|^Failure/Error:'  # Go, Cargo, TAP, Jest, RSpec, Mocha
   - '^There (was|were) \d+ (failure|error)s?:|^Failed \S+ \[\d|^#\s+Failed test|^Test [Cc]ase .* failed|\bfailed (on|at) line \d'
+  - '^(──|--) (\d+\. )?(Failure|Error)\b|:\d+: Failure$|^⎯+ Failed (Tests|Suites)|^Failing Scenarios:'  # testthat, GoogleTest, Vitest, Cucumber
 
 # Of a compiler or a linter.
 finding:
