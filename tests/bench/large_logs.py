@@ -1,4 +1,4 @@
-"""Time and memory of `ariadne excerpt` on large logs, beside grep. Each time is the best of three whole commands."""
+"""Time and memory of `ariadne excerpt` beside grep. Each time is the best of five whole commands, run in turn."""
 
 import os
 import random
@@ -41,15 +41,12 @@ def write(path, size, blocks, *, around_a_cause=True):
         file.write(END * around_a_cause)
 
 
-def measure(command, runs):
+def measure(command):
     """Seconds, megabytes and output. `time` starts it, since a child of this process would inherit its peak memory."""
-    results = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        environment = {"LC_ALL": "C", "PATH": os.environ["PATH"]}
-        done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, env=environment, check=False)
-        results.append((time.perf_counter() - started, int(done.stderr.split()[-1]) * 1024 / MB, done.stdout))
-    return min(results)[0], max(result[1] for result in results), results[0][2]
+    started = time.perf_counter()
+    environment = {"LC_ALL": "C", "PATH": os.environ["PATH"]}
+    done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, env=environment, check=False)
+    return time.perf_counter() - started, int(done.stderr.split()[-1]) * 1024 / MB, done.stdout
 
 
 def main(folder):
@@ -74,8 +71,8 @@ def main(folder):
         path = Path(scratch, "build.log")
         for name, size, blocks, has_cause in logs:
             write(path, size * MB, blocks, around_a_cause=has_cause)
-            grep, _, _ = measure([*GREP, path], 3)
-            seconds, peak, printed = measure([*EXCERPT, path], 3 if size <= 100 else 1)
+            runs = [(measure([*GREP, path]), measure([*EXCERPT, path])) for _ in range(5 if size <= 100 else 2)]
+            (grep, _, _), (seconds, peak, printed) = map(min, zip(*runs, strict=True))
             if not printed:
                 sys.exit(f"ariadne excerpt printed nothing for {name}")
             kept = ("kept" if CAUSE in printed else "lost") if has_cause else ""

@@ -6,7 +6,7 @@ from math import log1p
 from typing import NamedTuple
 
 from ariadne_triage.evidence.log.baseline import Baseline
-from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, Kind, kind_of
+from ariadne_triage.evidence.log.kinds import ALARMING, ASSERTING, Kind, kind_of
 from ariadne_triage.evidence.log.piece import Line, shape
 
 _SHAPE_LENGTH = 160
@@ -70,7 +70,7 @@ def _kind(line: Line, baseline: Baseline) -> tuple[Kind, bool]:
     kind = kind_of(line.text)
     if baseline.has_alarm(line.text):
         return Kind.PLAIN, True
-    return kind, kind not in ASSERTING and kind not in HINTING and baseline.has(line.text)
+    return kind, kind not in ALARMING and baseline.has(line.text)
 
 
 def _outside(number: int, commands: Sequence[range], focus: Focus) -> str:

@@ -1,6 +1,5 @@
 """Telling what kind of line a line is, by the patterns in kinds.yaml."""
 
-import re
 from enum import StrEnum, auto
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -13,7 +12,6 @@ from ariadne_triage.model.signature import any_of
 
 # BuildKit's step and time, a Compose service, a parallel branch or workspace, and Terraform's box.
 _PREFIX = r"^(?:#\d+ (?:\d+\.\d+ )?|[\w.-]+ +\| |\[[\w:. /-]+\] |│)?\s*"
-_ANCHOR = re.compile(r"(?:^|(?<=[|)]))\^")
 
 
 class Kind(StrEnum):
@@ -38,6 +36,7 @@ class Kind(StrEnum):
 
 ASSERTING = frozenset({Kind.TEST_FAILURE, Kind.FINDING, Kind.EXCEPTION, Kind.ERROR})
 HINTING = frozenset({Kind.SUMMARY, Kind.FAULT, Kind.EXIT})
+ALARMING = ASSERTING | HINTING
 
 
 @lru_cache(maxsize=8192)
@@ -54,16 +53,15 @@ def speaks_of_failure(line: str) -> bool:
 @cache
 def pattern_of(kinds: frozenset[Kind]) -> str:
     """It also matches some lines that an earlier kind takes."""
-    return any_of(_patterns()[kind] for kind in sorted(kinds))
+    starts, holds = ([p for kind in sorted(kinds) for p in _listed()[kind].get(key, ())] for key in ("starts", "holds"))
+    # With the prefix only once, RE2 builds its automaton several times faster.
+    return any_of([_PREFIX + f"(?:{any_of(starts)})", *holds])
 
 
 @cache
-def _patterns() -> dict[Kind, str]:
+def _listed() -> dict[str, dict[str, list[str]]]:
     text = files(__package__).joinpath("kinds.yaml").read_text(encoding="utf-8")
-    listed = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    return {
-        Kind(kind): any_of(_ANCHOR.sub(lambda _: _PREFIX, p) for p in patterns) for kind, patterns in listed.items()
-    }
+    return dict(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
 
 
 @cache
@@ -71,7 +69,8 @@ def _matcher() -> tuple[Any, list[Kind]]:
     options = re2.Options()
     options.max_mem = 16 << 20
     matcher = re2.Set.SearchSet(options)
-    for pattern in _patterns().values():
-        matcher.Add(pattern.encode())
+    kinds = list(map(Kind, _listed()))
+    for kind in kinds:
+        matcher.Add(pattern_of(frozenset({kind})).encode())
     matcher.Compile()
-    return matcher, list(_patterns())
+    return matcher, kinds

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ariadne_triage.evidence.log.piece import Piece, line_end
 
 _AT_THE_START = re.compile(
-    rb"\n(?:\[Pipeline\] |\[[^\]\n]++\] \$ |\$ |Finished(?::| Build :) |Error when executing |Stage \""
+    rb"\n(?=[\[$#A-CEFRSh])(?:\[Pipeline\] |\[[^\]\n]++\] \$ |\$ |Finished(?::| Build :) |Error when executing |Stage \""
     rb"|Failed in branch |Retrying(?: after |(?![^\n]))|Build (?:step '|[^\n]* completed: )|FATAL: |ERROR: Error "
     rb"|hudson\.[\w.]+Exception|Created Pod: |Agent |Running on |Starting building: |##\[)"
 )

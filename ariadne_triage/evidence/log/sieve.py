@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from ariadne_triage.evidence.log.alarms import alarms_in
-from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, Kind, kind_of
+from ariadne_triage.evidence.log.kinds import ALARMING, ASSERTING, Kind, kind_of
 from ariadne_triage.evidence.log.piece import Line, Piece, line_of, shape
 from ariadne_triage.evidence.log.watched import Watched
 
@@ -42,18 +42,15 @@ class Sieve:
         self._unusual: deque[_Window] = deque(maxlen=_UNUSUAL_WINDOWS * self._scale)
         self._open: list[_Window] = []
         self._shapes: Counter[bytes] = Counter()
-        self._covered = {ASSERTING: 0, HINTING: 0}
+        self._covered = {True: 0, False: 0}  # By whether the alarm asserts a failure.
         self._recent: deque[Piece] = deque()
 
     def add(self, piece: Piece) -> None:
         self._recent.append(piece)
         alarms = alarms_in(piece, self._watched)
-        for kinds, lines in ((ASSERTING, alarms.asserting), (HINTING, alarms.hinting)):
-            for line in lines:
-                if line.number >= self._covered[kinds] and self._is_new(line) and kind_of(line.text) in kinds:
-                    self._frame(line, kinds)
-                if kinds is HINTING and not (self._exits and line.number < self._exits[-1].end):
-                    self._look_back(line)
+        for line in alarms.lines:
+            if self._shapes[form := shape(line.text.encode())] < _WINDOWS_PER_SHAPE:
+                self._on_alarm(line.number, kind_of(line.text), form)
         for number in alarms.unusual:
             if not (self._unusual and number < self._unusual[-1].end):
                 self._unusual.append(self._window(number, number + _AFTER_THE_UNUSUAL))
@@ -85,23 +82,20 @@ class Sieve:
             window.fill(piece)
         return window
 
-    def _is_new(self, line: Line) -> bool:
-        return self._shapes[shape(line.text.encode())] < _WINDOWS_PER_SHAPE
-
-    def _look_back(self, line: Line) -> None:
-        """An exit gives no cause, and what stands above it may, with no alarm of its own."""
-        if kind_of(line.text) is Kind.EXIT:
-            self._exits.append(self._window(line.number - _BEFORE_AN_EXIT, line.number + _COVERED))
+    def _on_alarm(self, number: int, kind: Kind, form: bytes) -> None:
+        if kind is Kind.EXIT and not (self._exits and number < self._exits[-1].end):
+            # An exit gives no cause, and what stands above it may, with no alarm of its own.
+            self._exits.append(self._window(number - _BEFORE_AN_EXIT, number + _COVERED))
             self._open.append(self._exits[-1])
-
-    def _frame(self, line: Line, kinds: frozenset[Kind]) -> None:
+        if kind not in ALARMING or number < self._covered[asserts := kind in ASSERTING]:
+            return
         if len(self._shapes) > _MAX_SHAPES:
             self._shapes.clear()
-        self._shapes[shape(line.text.encode())] += 1
-        self._covered[kinds] = line.number + _COVERED
-        window = self._window(line.number - _BEFORE, line.number + _AFTER)
-        self._open.append(window)
-        if kinds is HINTING:
+        if kind is not Kind.EXIT:
+            self._shapes[form] += 1
+        self._covered[asserts] = number + _COVERED
+        self._open.append(window := self._window(number - _BEFORE, number + _AFTER))
+        if not asserts:
             self._hints.append(window)
         elif len(self._first) < _FIRST_WINDOWS * self._scale:
             self._first.append(window)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from ariadne_triage.evidence.log.baseline import Baseline
-from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, pattern_of
+from ariadne_triage.evidence.log.kinds import ALARMING, pattern_of
 from ariadne_triage.model.signature import any_of
 
 
@@ -19,9 +18,5 @@ class Watched:
     scale: int = 1
     """How many times the usual number of lines to keep, for a larger excerpt."""
 
-    @cached_property
-    def alarms(self) -> str:
-        return any_of(filter(None, (pattern_of(ASSERTING | HINTING), self.causes)))
-
     def learn_baseline(self, chunks: Iterable[bytes]) -> None:
-        self.baseline.learn(chunks, self.alarms)
+        self.baseline.learn(chunks, any_of(filter(None, (pattern_of(ALARMING), self.causes))))
