@@ -1,7 +1,8 @@
-"""Time and memory of `ariadne excerpt` beside grep. Each time is the best of five whole commands, run in turn."""
+"""Time and memory of `ariadne excerpt` beside grep. Each time is the median of whole commands, run in turn."""
 
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -71,8 +72,9 @@ def main(folder):
         path = Path(scratch, "build.log")
         for name, size, blocks, has_cause in logs:
             write(path, size * MB, blocks, around_a_cause=has_cause)
-            runs = [(measure([*GREP, path]), measure([*EXCERPT, path])) for _ in range(5 if size <= 100 else 2)]
-            (grep, _, _), (seconds, peak, printed) = map(min, zip(*runs, strict=True))
+            runs = [(measure([*GREP, path]), measure([*EXCERPT, path])) for _ in range(5 if size <= 100 else 3)]
+            grep, seconds = (statistics.median(run[0] for run in of_one) for of_one in zip(*runs, strict=True))
+            peak, printed = max(ours[1:] for _, ours in runs)
             if not printed:
                 sys.exit(f"ariadne excerpt printed nothing for {name}")
             kept = ("kept" if CAUSE in printed else "lost") if has_cause else ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ariadne_triage.evidence.log.digest import Digest
-from ariadne_triage.evidence.log.landmarks import cut
+from ariadne_triage.evidence.log.landmarks import landmarks
 from ariadne_triage.evidence.log.piece import Line, Piece, line_of
 from ariadne_triage.evidence.log.runners import Commands
 from ariadne_triage.evidence.log.sieve import Sieve
@@ -103,8 +103,11 @@ class Console:
 
         for piece in pieces:
             self.whole.add(piece)
-            for part, is_landmark in cut(piece):
-                self._on_landmark(part) if is_landmark else self._on_output(part)
+            found = landmarks(piece)
+            for part, is_turn in found.parts():
+                self._on_turn(part) if is_turn else self._on_output(part)
+            for line in found.remarked():
+                self._on_remark(line)
         self._on_end()
 
     def add_started(self, stages: Iterable[str]) -> None:
@@ -112,7 +115,7 @@ class Console:
             if stage not in self.started:
                 self._note_start(stage)
 
-    def _on_landmark(self, piece: Piece) -> None:
+    def _on_turn(self, piece: Piece) -> None:
         line = line_of(piece.first, piece.data[1:])
         if marker := _MARKER.match(line.text):
             self._on_marker(marker[1], line.number)
@@ -121,13 +124,15 @@ class Console:
             self._on_marker(late[2], line.number)
         elif finished := _FINISHED.match(line.text):
             self.result = finished[1]
+        elif self.is_pipeline:
+            self._on_pipeline(line, piece)
         else:
-            if _NOTICE.match(line.text):
-                self._on_notice(line)
-            self._on_pipeline(line, piece) if self.is_pipeline else self._on_freestyle(line, piece)
+            self._on_freestyle(line, piece)
 
-    def _on_notice(self, line: Line) -> None:
-        if len(self.notices) < MAX_NOTICES:
+    def _on_remark(self, line: Line) -> None:
+        if not self.is_pipeline:
+            self.commands.see(line)
+        if len(self.notices) < MAX_NOTICES and _NOTICE.match(line.text):
             self.notices.append(line)
 
     def _on_marker(self, marker: str, number: int) -> None:
@@ -221,7 +226,6 @@ class Console:
         self._frozen |= after_failure and not self._parallel
 
     def _on_freestyle(self, line: Line, piece: Piece) -> None:
-        self.commands.see(line)
         if _FREESTYLE_FAILED.match(line.text):
             self._fail(Failure(self._section, [line]))
             self._section, self.unwinds_at = self._new_section(), self.unwinds_at or line.number + 1

@@ -1,7 +1,6 @@
 """A bounded memory of one stretch of output. Most stretches are never asked about, so small ones wait unread."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
@@ -14,7 +13,7 @@ from ariadne_triage.model.signature import is_echo
 
 ENDING_LINES = 40
 _SIGNATURE_LINES = 5
-_CAUSES_AT_EACH_END = 3
+_CAUSES = 8
 _SEQUEL_LINES = 3
 _LARGE_PIECE_BYTES = 32 * 1024
 _WAITING_BYTES, _PIECE_OVERHEAD_BYTES = 256 * 1024, 200
@@ -77,8 +76,7 @@ class Digest:
 
     @property
     def causes(self) -> list[Line]:
-        kept = self._read()
-        return [*kept.first_causes.values(), *kept.last_causes]
+        return list(self._read().causes.values())
 
     def rows(self) -> Iterator[tuple[int, bytes]]:
         return self._read().sieve.rows()
@@ -120,8 +118,7 @@ class _Kept:
         self.sieve = Sieve(watched)
         self.last_echo: Line | None = None
         self.signature_lines: list[Line] = []
-        self.first_causes: dict[bytes, Line] = {}
-        self.last_causes: deque[Line] = deque(maxlen=_CAUSES_AT_EACH_END)
+        self.causes: dict[bytes, Line] = {}
 
     def add(self, piece: Piece) -> None:
         self.sieve.add(piece)
@@ -129,16 +126,9 @@ class _Kept:
             self.last_echo = piece.line_at(echo)
         if self._watched.signatures:
             self._find_signatures(piece)
-        if self._watched.causes:
-            self._find_causes(piece)
-
-    def _find_causes(self, piece: Piece) -> None:
-        for line in alarms_in(piece, self._watched).causes:
-            key = shape(line.text.encode())
-            if len(self.first_causes) < _CAUSES_AT_EACH_END:
-                self.first_causes.setdefault(key, line)
-            elif key not in self.first_causes:
-                self.last_causes.append(line)
+        if self._watched.causes and len(self.causes) < _CAUSES:
+            for line in alarms_in(piece, self._watched).causes:
+                self.causes.setdefault(shape(line.text.encode()), line)
 
     def _find_signatures(self, piece: Piece) -> None:
         """A signature is forgotten once the script has got past it, and a later command has something to say."""

@@ -16,12 +16,9 @@ _BLOCK_BYTES = 256 * 1024
 _RAW_EDGE_BYTES = 64 * 1024
 _CUT = " … ".encode()
 
-# Three patterns, since a choice between them would be tried at each of millions of colour codes.
-_ESCAPES = (
-    re.compile(rb"\x1b\[8mha:[A-Za-z0-9+/=]*+\x1b\[0m"),  # Jenkins' console note.
-    re.compile(rb"\x1b\[[ -?]*+[@-~]"),
-    re.compile(rb"\x1b(?:\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([0-B])"),
-)
+_ESCAPE = re.compile(rb"\x1b\[[ -?]*+[@-~]")
+_CONSOLE_NOTE = re.compile(rb"\x1b\[8mha:[A-Za-z0-9+/=]*+\x1b\[0m")
+_RARE_ESCAPE = re.compile(rb"\x1b(?:\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([0-B])")
 _CONTROLS = bytes(byte for byte in (*range(32), 127) if byte not in b"\t\n")
 _REDRAW = re.compile(rb"\r(?![\r \t]*+(?:\n|\Z))")
 _TIMESTAMP = rb"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?\]?"
@@ -59,7 +56,9 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _plain(block: bytes) -> bytes:
-    for escape in _ESCAPES:
+    if b"\x1b" in block and b"\x1b[8mha:" in block:
+        block = b"".join(_CONSOLE_NOTE.split(block))
+    for escape in (_ESCAPE, _RARE_ESCAPE):
         block = b"".join(escape.split(block)) if b"\x1b" in block else block
     block = b"".join(_last_drawn(block)).translate(None, _CONTROLS)
     block = b"\n".join(map(bytes.rstrip, _UNTIDY.split(block), repeat(b" \t")))
