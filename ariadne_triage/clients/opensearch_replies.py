@@ -35,7 +35,10 @@ class Hit(Reply):
         """A merged JSON line need not have a `message`, and then its other keys are all that it said."""
         rest = {key: value for key, value in self.source.items() if value != "" and key not in _NOT_THE_LINE}
         said = rest.get("log") or rest.get("message") or rest or ""
-        return said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
+        try:
+            return said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
+        except RecursionError:
+            return "(a record that is nested too deeply to show)"
 
 
 class _Envelope(Reply):

@@ -43,6 +43,7 @@ def from_jenkins(
     own = _read(jenkins, ref, build, policy, watched, redact, judge=True)
     family = follow(jenkins, own, read, watched)
     steps, downstream, gaps = fit(jenkins, family, watched, redact)
+    failed = [member for member in family.members if member.build.has_failed]
     checkout = read_checkout(jenkins, ref, build, _settings(policy, ref, build).repository)
     return _of_console(ref, own.console, own.failures, redact, now).model_copy(
         update={
@@ -59,6 +60,7 @@ def from_jenkins(
             "first_failed_stage": _first_failed_stage(own.failures, own.results.failed_tests),
             "failed_steps": steps,
             "downstream": downstream,
+            "agent_pods": agent_pods(line for one in (own, *failed) for line in one.console.notices),
             "gaps": tuple(dict.fromkeys([*own.failures.gaps, *gaps])),
         }
     )

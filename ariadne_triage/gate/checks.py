@@ -85,7 +85,12 @@ def _action_allowlisted(case: Case, action: Action) -> Problem:
 
 @_of_action
 def _action_for_job(case: Case, action: Action) -> Problem:
-    return None if listed(case.ref.job, action.jobs) else f"{case.action_id} is not meant for {case.ref.job}"
+    """A rebuild repeats the jobs below it. They need not be listed, but one that is excluded by name stays so."""
+    if not listed(case.ref.job, action.jobs):
+        return f"{case.action_id} is not meant for {case.ref.job}"
+    all_but = ["*", *(glob for glob in (*action.jobs, *case.switches.jobs) if glob.startswith("!"))]
+    excluded = [other.job for other in case.bundle.jenkins.downstream if not listed(other.job, all_but)]
+    return f"a rebuild would also repeat {excluded[0]}, which is excluded" if excluded else None
 
 
 @_of_action

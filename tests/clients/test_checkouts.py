@@ -42,6 +42,8 @@ CASES = {
     "library known by name": ([library("pipelines"), git("own"), git("lib", LIBRARY)], None, "own"),
     "library pinned": ([library(version="abcdef1"), git("own"), git("abcdef12", LIBRARY, "detached")], None, "own"),
     "library cached": ([library(version="v2"), git("own")], None, "own"),
+    "library cached, or not": ([library(), git("own"), git("tool", LIBRARY, "origin/master")], None, None),
+    "library named as the job's repository": ([library("app"), git("lib", LIBRARY, "main"), git("own")], None, None),
     "library alone": ([library(), git("lib", LIBRARY, "main")], None, None),
     "library alike": ([library(), git("lib", LIBRARY), git("own")], None, None),
     "library alike, and named": ([library(), git("own"), git("lib", LIBRARY)], "git@git.example:team/app", "own"),

@@ -1,3 +1,5 @@
+import pytest
+
 from ariadne_triage.demo.serving import Response
 from tests.world import NETWORK_FAULT, shell
 
@@ -36,3 +38,18 @@ def test_a_green_build_that_cannot_be_read_blocks_nothing(world):
     job = world.job(lambda build: shell(NETWORK_FAULT, int(build.number == 2))(build))
     ref = [world.build(job), world.build(job)][-1]
     assert (world.triage(ref).state, world.evidence(ref).bundle.jenkins.baseline_builds) == ("resolved", ())
+
+
+@pytest.mark.parametrize(
+    ("green", "red"),
+    [
+        ("✖ 3 problems (0 errors, 3 warnings)", "✖ 5 problems (2 errors, 3 warnings)"),
+        ("npm error code E500", "npm error code E401"),
+        ("FAILED t.py::test_a", "FAILED t.py::test_b"),
+    ],
+)
+def test_a_cause_that_only_resembles_a_green_builds_line_still_forbids_a_retry(world, green, red):
+    outputs = {1: shell(green), 2: shell(f"{red}\n+ npm ci\n{NETWORK_FAULT}", 1)}
+    job = world.job(lambda build: outputs[build.number](build))
+    ref = [world.build(job), world.build(job)][-1]
+    assert (world.triage(ref).state, world.posts) == ("human_required", [])

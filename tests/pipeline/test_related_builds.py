@@ -137,3 +137,64 @@ def test_a_downstream_builds_reports_are_listed_with_its_name(world):
     ref = world.build(world.job(starts(world, world.job(archive, name="lib"))))
     world.announce(ref)
     assert [unread.file for unread in world.evidence(ref).bundle.jenkins.unread_reports] == ["trivy.json in lib/1"]
+
+
+def refused(world, ref):
+    return (world.triage(ref).state, world.posts) == ("human_required", [])
+
+
+@pytest.mark.parametrize("line", [DISK_FULL, "the upload failed", ""])
+def test_a_freestyle_parents_own_failure_does_not_give_way_to_a_child_that_it_got_past(world, flaky, line):
+    def own(build):
+        build.say(line)
+        build.result = "FAILURE"
+
+    assert refused(world, world.build(world.job(starts(world, flaky, propagate=False), own, kind="freestyle")))
+
+
+@pytest.mark.parametrize("where", ["action", "allowlist"])
+def test_an_excluded_job_is_not_repeated_through_its_parent(world, flaky, where):
+    retry = {"jobs": ["*", "!lib"], "classification": "transient_infra", "autonomy": "auto"}
+    if where == "action":
+        world.set_policy(actions={"retry_transient_infra": retry})
+    else:
+        world.switches[ALLOWLIST] = "*,!lib"
+    assert ending(world.triage(world.build(world.job(starts(world, flaky))))) == (
+        "human_required",
+        "action_not_for_job",
+    )
+
+
+@pytest.mark.parametrize("kind", ["pipeline", "freestyle"])
+def test_a_child_with_the_same_number_is_not_the_one_that_ended_the_parent(world, kind):
+    world.with_repair()
+    optional = world.job(fails_once(STALE_LOCK), name="lib")
+    tests = world.job(lambda build: build.junit(FAILED_TEST), name="e2e")
+    job = world.job(Stage("Optional", starts(world, optional, propagate=False)), starts(world, tests), kind=kind)
+    assert refused(world, world.build(job))
+
+
+def test_an_imitated_start_does_not_account_for_a_build_that_was_not_waited_for(world, flaky):
+    unawaited = Stage("A", starts(world, world.job(shell(), name="other"), wait=False))
+    job = world.job(unawaited, Stage("B", shell("Starting building: lib #1")), starts(world, flaky))
+    assert ending(world.triage(world.build(job))) == ("human_required", "evidence_incomplete")
+
+
+def test_a_failure_that_one_branch_caught_is_not_lost_when_another_fails(world):
+    def loses_its_agent(build):
+        build.end(build.begin("sh", "Shell Script", "make"), "+ make", StepFailedError("Agent was removed"))
+
+    world.jenkins.graph_view = True
+    branches = [Stage("lint", shell("boom", 1), catch_error=True), Stage("linux", loses_its_agent)]
+    assert refused(world, world.build(world.job(Stage("Both", parallel=branches))))
+
+
+def test_a_cause_that_an_aborted_branch_had_printed_forbids_a_retry(world):
+    branches = [Stage("mac", shell(DISK_FULL), slow=True), Stage("linux", fails_once(NETWORK_FAULT))]
+    assert refused(world, world.build(world.job(Stage("Both", parallel=branches, fail_fast=True))))
+
+
+def test_a_matrix_runs_agent_is_one_of_its_parents(world):
+    ref = world.red("Created Pod: kubernetes ci/app-1-x2b4k\nboom", kind="matrix", combinations=["os=a"])
+    world.announce(ref)
+    assert world.evidence(ref).bundle.jenkins.agent_pods == ("ci/app-1-x2b4k",)

@@ -57,7 +57,9 @@ def own_checkout(build: Build, repository: str | None, job: Job | None = None) -
     if repository:
         kept = {checkout.commit for checkout in others}
         return _only(named) if _only(named).commit else _only([c for c in named if c.commit in kept])
-    found = _only([checkout.at() for checkout in others])
+    # Where a library's checkout is only guessed, it may be the job's own, and what is left is then some other.
+    guessed = any(_suspects(library, recorded) and not _known(library, recorded) for library in libraries)
+    found = Checkout() if guessed else _only([checkout.at() for checkout in others])
     if found.commit is None and job and job.remotes:
         return _only(_of_remote(_filled(job.remotes[0].url or "", build.parameters), others, others))
     return found
@@ -90,11 +92,15 @@ def _branch_revision(build: Build) -> Revision | None:
 
 
 def _suspects(library: Library, recorded: Sequence[_Recorded]) -> list[_Recorded]:
+    return _known(library, recorded) or [c for c in recorded if c.ref.endswith(f"/{library.version}")]
+
+
+def _known(library: Library, recorded: Sequence[_Recorded]) -> list[_Recorded]:
     """Jenkins gives a library's name and version but no remote. One from the cache has no checkout at all."""
     version, name = library.version, f"/{library.name.lower()}"
     by_name = [c for c in recorded if any(normalised(remote).endswith(name) for remote in c.remotes)]
     by_version = [c for c in recorded if c.ref == version or (len(version) >= 7 and c.commit.startswith(version))]
-    return by_name or by_version or [c for c in recorded if c.ref.endswith(f"/{version}")]
+    return [c for c in by_name if c in by_version] or [*by_name, *by_version]
 
 
 def _of_remote(wanted: str, recorded: Sequence[_Recorded], loosely: Sequence[_Recorded]) -> list[Checkout]:

@@ -35,7 +35,7 @@ def mentions(build: Build, console: Console, tally: Tally) -> tuple[list[Mention
     gaps = []
     if None in linked or sum(bool(COMPLETED.fullmatch(line.text)) for line in console.notices) > len(found):
         gaps.append("a build that it waited for is gone or hidden, or never started")
-    if tally.requests > len(starts):
+    if tally.requests > len({start[0] for start in starts}):
         gaps.append("it asked for a build that it did not wait for, and what that one did is unknown")
     return list(dict.fromkeys(found)), gaps
 

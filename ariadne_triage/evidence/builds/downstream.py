@@ -62,24 +62,29 @@ class _Walk:
         own, in_pipeline = parent.failures.steps, parent.build.is_pipeline
         steps: list[FailedStep] = []
         replaced: list[FailedStep] = []
-        results = []
-        for ref, build in self._children(parent, depth):
+        results, unattributed = [], False
+        for ref, build, shown in self._children(parent, depth):
             if (child := self._member(ref, build)) is None:
                 continue
             its_steps, its_results = self.below(child, depth + 1)
             explains = build.has_failed and (its_steps or its_results.failed_test_count)
-            passed_on = [s for s in own if relays(s, ref.number, in_pipeline=in_pipeline, causes=self._causes)]
+            names = {ref.job, shown}
+            passed_on = [s for s in own if relays(s, names, ref.number, in_pipeline=in_pipeline, causes=self._causes)]
             ended = bool(explains) and any(step.ended_build for step in passed_on)
             replaced += passed_on if explains else ()
+            # Only a Pipeline says which child ended it. One that failed by its tests alone has no step to be a rival.
+            unattributed |= build.has_failed and not (its_steps or in_pipeline)
             for step in its_steps:
                 moved = {"build": step.build or ref.id, "ended_build": ended and step.ended_build}
                 steps.append(step.model_copy(update=moved))
             results.append(its_results)
+        if unattributed:
+            steps = [step.model_copy(update={"ended_build": False}) for step in steps]
         where = "" if parent.ref == self._root else f" in {parent.ref.id}"
         together = summed(parent.results, results, where, own_includes_theirs=parent.build.sums_up_tests)
         return [*steps, *(step for step in own if step not in replaced)], together
 
-    def _children(self, parent: Reading, depth: int) -> list[tuple[BuildRef, Build]]:
+    def _children(self, parent: Reading, depth: int) -> list[tuple[BuildRef, Build, str]]:
         """Those that failed come first, so that a limit cuts off the others."""
         named, gaps = mentions(parent.build, parent.console, parent.tally)
         self._doubt(parent.ref, *gaps)
@@ -89,7 +94,7 @@ class _Walk:
         found = filter(None, (self._child(parent.ref, mention) for mention in named))
         return sorted(found, key=lambda child: not child[1].has_failed)
 
-    def _child(self, parent: BuildRef, mention: Mention) -> tuple[BuildRef, Build] | None:
+    def _child(self, parent: BuildRef, mention: Mention) -> tuple[BuildRef, Build, str] | None:
         self._looked_up += 1
         if self._looked_up > MAX_LOOKED_UP or time.monotonic() > self._deadline:
             self.gaps.append(_TOO_MANY)
@@ -101,7 +106,7 @@ class _Walk:
             return None
         if child is None:
             self._doubt(parent, f"it names {mention.ref.id}, which is gone or hidden, or which it did not start")
-        return child
+        return child and (*child, mention.shown or child[0].job)
 
     def _member(self, ref: BuildRef, build: Build) -> Reading | None:
         if ref in self._seen:

@@ -67,7 +67,10 @@ def from_stages(
 
     # A plugin shows a stage as green if `catchError` caught its failure, and misses one outside any stage.
     named = {place.stage.name for place in places}
-    steps = [_guessed(f, not fatal, redact) for f in failures if f.caught and f.section.stage not in named]
+    unshown = [f for f in failures if f.caught and (f.section.interleaved or f.section.stage not in named)]
+    steps = [_guessed(failure, not fatal, redact) for failure in unshown]
+    # A branch that `failFast` aborted has no failure of its own, but may have printed one by then.
+    aborted = fatal.section.output.causes if fatal and len(places) < len(every) else []
     for place in places:
         ended = place in decisive
         log = stages.log(place.step) if place.step else StepLog(())
@@ -75,14 +78,16 @@ def from_stages(
         error = (said if ended else "") or clip(redact(place.node.error or log.error), _ERROR_BYTES)
         stage = clip(redact(place.label(first_branch if ended else None)), 100)
         facts = {"stage": stage, "error": error, "ended_build": ended, "started_at": place.node.started_at}
-        steps.append(output.model_copy(update=facts))
+        steps.append(output.model_copy(update={**facts, "context": passage(aborted, _CONTEXT_BYTES, redact)}))
     if fatal and not decisive:
         steps.append(_guessed(fatal, True, redact))
     return Failures(steps, gaps)
 
 
 def _was_caught(place: Place, console: Console) -> bool:
-    caught = {failure.section.stage for failure in console.failures if failure.caught}
+    caught = {
+        failure.section.stage for failure in console.failures if failure.caught and not failure.section.interleaved
+    }
     return place.stage.name in caught or place.node.status.lower() == "unstable"
 
 

@@ -1,9 +1,9 @@
 """Learning a baseline from the job's last green builds. It is optional, so its failure blocks nothing."""
 
-import time
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
+from ariadne_triage.clients.deadline import Deadline
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.errors import AriadneError
 from ariadne_triage.evidence.log.watched import Watched
@@ -16,21 +16,20 @@ MAX_SECONDS = 5
 
 def learn_from_green_builds(jenkins: Jenkins, ref: BuildRef, watched: Watched) -> tuple[int, ...]:
     """The numbers of the builds that were read."""
-    read, deadline = [], time.monotonic() + MAX_SECONDS
+    read, deadline = [], Deadline(MAX_SECONDS)
     with suppress(AriadneError):
-        builds = jenkins.job(ref.job).builds
+        builds = deadline.start("Jenkins", partial(jenkins.job, ref.job))().builds
         green = [b.number for b in builds if b.number < ref.number and b.is_terminal and b.result == "SUCCESS"]
         for number in sorted(green, reverse=True)[:GREEN_BUILDS]:
-            if time.monotonic() < deadline:
-                watched.learn_baseline(_its_start(jenkins.text(BuildRef(ref.job, number)), deadline))
-                read.append(number)
+            watched.learn_baseline(deadline.start("Jenkins", partial(_its_start, jenkins, BuildRef(ref.job, number)))())
+            read.append(number)
     return tuple(read)
 
 
-def _its_start(chunks: Iterable[bytes], deadline: float) -> Iterator[bytes]:
-    size = 0
-    for chunk in chunks:
-        yield chunk
-        size += len(chunk)
-        if size >= MAX_BYTES or time.monotonic() > deadline:
-            return
+def _its_start(jenkins: Jenkins, ref: BuildRef) -> list[bytes]:
+    chunks, size = [], 0
+    for chunk in jenkins.text(ref):
+        chunks.append(chunk)
+        if (size := size + len(chunk)) >= MAX_BYTES:
+            break
+    return chunks

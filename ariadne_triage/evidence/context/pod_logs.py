@@ -72,10 +72,9 @@ def _losses(page: Page) -> Iterator[str]:
 
 
 def _matched_by(hit: Hit, scope: Scope) -> MatchedBy:
-    if hit.incident_id:
-        return "incident_id" if hit.incident_id == scope.ref.id else "namespace"
     # The search can also return `other-demo/42`, `team/demo/42` and `demo/420` for `demo/42`.
-    if re.search(rf"(?<![\w./%-]){re.escape(scope.ref.id)}(?![0-9A-Za-z]|[./][0-9])", hit.text):
+    in_text = rf"(?<![\w./%-]){re.escape(scope.ref.id)}(?![0-9A-Za-z]|[./][0-9])"
+    if hit.incident_id == scope.ref.id if hit.incident_id else re.search(in_text, hit.text):
         return "incident_id"
     return "agent_pod" if (hit.namespace, hit.pod) in scope.agents else "namespace"
 

@@ -27,7 +27,8 @@ class Alarms:
     @cached_property
     def causes(self) -> list[Line]:
         """One cause forbids a retry, so these have a search of their own, which no flood can crowd."""
-        return list(islice(filter(self._counts, self._piece.matching(self._watched.causes)), _MAX_CAUSES))
+        said = (line for line in self._piece.matching(self._watched.causes) if not is_echo(line.text))
+        return list(islice((line for line in said if not self._watched.baseline.has_cause(line.text)), _MAX_CAUSES))
 
     @cached_property
     def unusual(self) -> list[int]:

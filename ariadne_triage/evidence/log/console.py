@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from ariadne_triage.evidence.log.digest import Digest
@@ -181,7 +181,7 @@ class Console:
 
     def _catch(self) -> None:
         if errors := self._errors():
-            self._fail(Failure(self._section, errors, caught=True))
+            self._fail(Failure(replace(self._section), errors, caught=True))  # A branch that fails later renames it.
             if not self._parallel:
                 self._start_afresh()
 

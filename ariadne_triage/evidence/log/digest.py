@@ -96,8 +96,10 @@ class Digest:
         found = list(blocks.values())
         in_turn = [block for pair in zip_longest(found, reversed(found)) for block in pair][: len(found)]
         best, others = in_turn[:6], in_turn[6:]
-        ranked = chain(self.signature_lines, self.causes, *best, (b[0] for b in others), reversed(hints), *others)
-        return [line for line in dict.fromkeys(ranked) if not self._watched.baseline.has_alarm(line.text)]
+        ranked = chain(*best, (block[0] for block in others), reversed(hints), *others)
+        baseline = self._watched.baseline
+        news = (line for line in ranked if not (baseline.has_alarm(line.text) or baseline.has_cause(line.text)))
+        return list(dict.fromkeys(chain(self.signature_lines, self.causes, news)))
 
     def _read(self) -> "_Kept":
         self._kept = self._kept or _Kept(self._watched)

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ariadne_triage.evidence.log.baseline import Baseline
-from ariadne_triage.evidence.log.kinds import ALARMING, pattern_of
-from ariadne_triage.model.signature import any_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,4 +17,4 @@ class Watched:
     """How many times the usual number of lines to keep, for a larger excerpt."""
 
     def learn_baseline(self, chunks: Iterable[bytes]) -> None:
-        self.baseline.learn(chunks, any_of(filter(None, (pattern_of(ALARMING), self.causes))))
+        self.baseline.learn(chunks, self.causes)
