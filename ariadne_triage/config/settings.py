@@ -89,6 +89,12 @@ def _key_lines(path: Path | None) -> list[str]:
     return [line for body in re.findall(r"PRIVATE KEY-----([^-]+)-----END", text) for line in body.split()]
 
 
+def secrets_in(environment: Mapping[str, str]) -> tuple[str, ...]:
+    """Even where the other settings are wrong, as they may be when an error is to be printed."""
+    names = (name.upper() for name, field in Settings.model_fields.items() if "SecretStr" in str(field.annotation))
+    return tuple(environment.get(name, "").strip() for name in names)
+
+
 def _expanded(path: Path) -> Path:
     try:
         return path.expanduser()

@@ -84,11 +84,12 @@ def main() -> None:
     try:
         app(prog_name="ariadne")
     except Exception as error:
+        from ariadne_triage.config.settings import secrets_in
         from ariadne_triage.errors import AriadneError, InputError
         from ariadne_triage.evidence.redaction import Redactor
         from ariadne_triage.evidence.text import one_line
 
         if not isinstance(error, AriadneError):
             raise
-        typer.echo(f"ariadne: {one_line(Redactor()(str(error)))}", err=True)
+        typer.echo(f"ariadne: {one_line(Redactor(secrets_in(os.environ))(str(error)))}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)

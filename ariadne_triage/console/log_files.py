@@ -64,7 +64,7 @@ def _text(name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
     if _HTML.match(head):
         what = "an HTML login page" if _SIGN_IN.search(head) and b"console-output" not in head else "an HTML page"
         raise InputError(f"{name} is {what}, not a log; fetch the build's /consoleText, with a user and an API token")
-    if b"\n" not in head and b"\r" in head.rstrip():  # Here it ends a line, and does not redraw one.
+    if b"\n" not in head.rstrip() and b"\r" in head.rstrip():  # Here it ends a line, and does not redraw one.
         return (chunk.replace(b"\r", b"\n") for chunk in chain([head], chunks))
     return chain([head], chunks)
 

@@ -5,8 +5,18 @@ from collections.abc import Sequence
 
 from ariadne_triage.diagnosis.scanners import SCANNERS, Scanner, against, blame, cite
 from ariadne_triage.evidence.log.kinds import speaks_of_failure
+from ariadne_triage.evidence.log.long_lines import shorten
 from ariadne_triage.evidence.text import clip, one_line
-from ariadne_triage.model.diagnosis import MAX_FACTS, TRANSIENT, UNKNOWN, Diagnosis, Fact, RequestedAction, Tier
+from ariadne_triage.model.diagnosis import (
+    MAX_FACTS,
+    MAX_SENTENCE_LENGTH,
+    TRANSIENT,
+    UNKNOWN,
+    Diagnosis,
+    Fact,
+    RequestedAction,
+    Tier,
+)
 from ariadne_triage.model.evidence import Bundle, FailedStep
 from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.rules import Rule, describe, explain, sight, why_not_transient
@@ -113,7 +123,11 @@ def _decisive_first(bundle: Bundle) -> list[FailedStep]:
 
 
 def _fact(bundle: Bundle, step: FailedStep, line: str) -> Fact:
-    return Fact(statement=line.strip(), source="jenkins", reference=_reference(bundle, line, describe(step)))
+    return Fact(
+        statement=shorten(line.strip(), MAX_SENTENCE_LENGTH),
+        source="jenkins",
+        reference=_reference(bundle, line, describe(step)),
+    )
 
 
 def _reference(bundle: Bundle, line: str, place: str) -> str:

@@ -7,8 +7,6 @@ _ESCAPE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 _INVISIBLE = re.compile(f"{_CONSOLE_NOTE}|{_ESCAPE}|{_CONTROL}")
 
-FAILURE_WORDS = ("error", "fail", "fatal", "exception", "panic", "denied", "not found", "assert")
-
 
 def printable(text: str) -> str:
     return _INVISIBLE.sub("", text)

@@ -97,6 +97,7 @@ def test_a_green_build_is_said_to_be_so(ariadne, world):
         ("empty", {}, "is empty"),
         ("binary", {}, "a binary file"),
         ("cut.gz", {}, "cannot read cut.gz"),
+        ("hunter2", {"JENKINS_API_TOKEN": "hunter2"}, "no file, build URL"),
         ("app/1", {}, "JENKINS_BASE_URL is not set"),
         ("http://127.0.0.1/dashboard", {}, "names no Jenkins build"),
         ("http://[bad/job/app/1", {}, "bad build URL"),

@@ -17,7 +17,7 @@ def each_line(form):
 
 SAVED = {
     "crlf": each_line("{}\r").encode(),
-    "cr": LOG.replace("\n", "\r").encode(),
+    "cr": LOG.strip().replace("\n", "\r").encode() + b"\n",
     "bom": LOG.encode("utf-8-sig"),
     "utf-16": each_line("{}\r").encode("utf-16"),
     "utf-16 big-endian": f"\ufeff{LOG}".encode("utf-16-be"),
@@ -25,6 +25,10 @@ SAVED = {
     "latin-1": LOG.encode("latin-1"),
     "colour": each_line("\x1b[1;31m{}\x1b[m\x1b[K").encode(),
     "timestamps": each_line("[2026-08-05T10:00:00.123Z] {}").encode(),
+    "a time and two spaces": each_line("10:00:00  {}").encode(),
+    "a time and a tab": each_line("10:00:00\t{}").encode(),
+    "syslog's time": each_line("Aug  5 10:00:00 {}").encode(),
+    "go's time": each_line("2026/08/05 10:00:00 {}").encode(),
     "notes": each_line("\x1b[8mha:////4AbCd+/=\x1b[0m{}").encode(),
     "gzip": gzip.compress(LOG.encode()),
     "all at once": gzip.compress(each_line("10:00:00 \x1b[8mha:AAAA\x1b[0m\x1b[31m{}\x1b[0m \r").encode("utf-16")),

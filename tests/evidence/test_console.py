@@ -109,6 +109,11 @@ def test_a_freestyle_checkout_ends_with_gits_last_word_and_not_with_the_publishe
     assert read("\n".join([*checkout[:3], "Recording test results"])).failed_steps[0].ending == "\n".join(checkout[:3])
 
 
+def test_a_lasting_cause_counts_wherever_it_stands_in_a_long_line():
+    line = f"error: {'word ' * 150}no space left on device {'word ' * 150}end"
+    assert line in read(pipeline(stage("Test", SH, line, *["working"] * 50))).failed_steps[0].highlights
+
+
 def test_no_flood_of_alarms_hides_a_lasting_cause():
     flood = ["error: lost 1"] * 100 + distinct("error: no {}", 400)
     log = pipeline(stage("Test", SH, *flood, "Tests run: 9, Failures: 1", "Tests run: 9, Failures: 0", *flood))

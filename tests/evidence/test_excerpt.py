@@ -105,8 +105,31 @@ def test_a_fold_says_how_many_lines_it_stands_for():
 @pytest.mark.parametrize("length", [1500, 30_000, 900_000])
 def test_a_huge_line_is_shortened_around_its_failure(length):
     text = excerpt_of(f"begin {'word ' * (length // 5)}fatal: the seal is broken {'word ' * 300}\nnext\n")
-    assert re.fullmatch(r"1: begin word .*fatal: the seal is broken word .*…\n2: next", text)
-    assert len(text) < 600
+    assert re.fullmatch(r"1: begin word .*fatal: the seal is broken word .*\n2: next", text)
+    assert len(text) < 2100
+
+
+@pytest.mark.parametrize("length", [600, 30_000])
+def test_a_long_error_keeps_its_end(length):
+    assert excerpt_of(f"ERROR: no {'word ' * (length // 5)}status code: 401\n", 300).endswith("word status code: 401")
+
+
+@pytest.mark.parametrize("distance", range(400, 900, 6))
+def test_a_secret_whose_name_is_cut_away_does_not_survive(distance):
+    line = f'POST data={"A1-" * 500} "password": "Zq8vT3xLm9Wp2Rk", {"y " * (distance // 2)}"error": "bad" {"k " * 900}'
+    assert "Zq8v" not in excerpt_of(line)
+
+
+def test_a_failed_test_is_kept_among_many_logged_errors():
+    errors = [line for error in distinct("ERROR [main] no {}", 90) for line in (error, *chatter(40))]
+    assert missing(BLOCKS["Jest"], excerpt_of(failing(*errors[:1845], *BLOCKS["Jest"], *errors[1845:]))) == []
+
+
+def test_a_try_that_was_repeated_gives_way():
+    first = ["[Pipeline] retry", "[Pipeline] {", SH, *distinct("FAILED t.py::{}", 200), "[Pipeline] }", "Retrying"]
+    last = distinct("migrating the {}", 20)
+    text = excerpt_of(pipeline(stage("Test", *first, SH, "passed"), stage("Migrate", SH, *last)))
+    assert (missing(last, text), text.count("FAILED t.py") < 5) == ([], True)
 
 
 def test_a_log_that_fits_is_shown_whole():

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ariadne_triage.evidence.log import lines
-from ariadne_triage.evidence.log.lines import MAX_LINE_BYTES, read_pieces
+from ariadne_triage.evidence.log.lines import read_pieces
+from ariadne_triage.evidence.log.long_lines import MAX_LINE_BYTES
 
 BLOCK = 256 * 1024
 
@@ -17,6 +18,9 @@ def rows(*chunks):
     [
         (b"a\r\r\nb  \t\n\nc", ["a", "b", "", "c"]),
         (b"1%\r2%\r\x1b[Kdone\r\x1b[0m\nnext\n", ["done", "next"]),
+        (b"kept\r \r\r\nnext", ["kept", "next"]),
+        (b"10:00:00  a\n10:00:00    b", ["a", "  b"]),
+        (b"10:00:00 a\n10:00:00   b\n2026/08/05 10:00:00 c", ["a", "  b", "2026/08/05 10:00:00 c"]),
         (b"caf\xe9\ncaf\xc3\xa9\n", ["café", "café"]),
         (b"a\x00b\x07 \x1b]0;title\x07\x1b(Bc\n", ["ab c"]),
         (

@@ -16,7 +16,7 @@ from ariadne_triage.evidence.text import clip
 from ariadne_triage.model.evidence import FailedStep
 from ariadne_triage.model.results import FailedTest
 
-_ERROR_BYTES, _ENDING_BYTES, _HIGHLIGHT_BYTES, _CONTEXT_BYTES = 800, 3000, 2500, 2000
+_ERROR_BYTES, _ENDING_BYTES, _HIGHLIGHT_BYTES, _CONTEXT_BYTES = 800, 3000, 2500, 2100
 _TOO_MANY = "the build has more stages, steps or failures than were read"
 
 
@@ -78,7 +78,7 @@ def from_stages(
         error = (said if ended else "") or clip(redact(place.node.error or log.error), _ERROR_BYTES)
         stage = clip(redact(place.label(first_branch if ended else None)), 100)
         facts = {"stage": stage, "error": error, "ended_build": ended, "started_at": place.node.started_at}
-        steps.append(output.model_copy(update={**facts, "context": passage(aborted, _CONTEXT_BYTES, redact)}))
+        steps.append(output.model_copy(update={**facts, "context": passage(aborted, _CONTEXT_BYTES, redact, aborted)}))
     if fatal and not decisive:
         steps.append(_guessed(fatal, True, redact))
     return Failures(steps, gaps)
@@ -108,13 +108,13 @@ def _output(log: StepLog, place: Place, console: Console, watched: Watched) -> D
 
 def _guessed(failure: Failure, decisive: bool, redact: Redactor) -> FailedStep:
     own, stage = failure.own_output, failure.section.stage
-    shown = {*own.tail, *own.notable}
+    shown = {*own.ending, *own.notable}
     around = (line for line in failure.section.output.notable if line not in shown)
     return _described(own, redact).model_copy(
         update={
             "stage": stage and clip(redact(stage), 100),
             "error": passage(failure.error, _ERROR_BYTES, redact),
-            "context": passage(around, _CONTEXT_BYTES, redact),
+            "context": passage(around, _CONTEXT_BYTES, redact, failure.section.output.causes),
             "ended_build": decisive,
         }
     )
@@ -126,6 +126,6 @@ def _described(output: Digest, redact: Redactor) -> FailedStep:
     earlier = (line for line in output.notable if line.text not in said)
     return FailedStep(
         ending=ending,
-        highlights=passage(earlier, _HIGHLIGHT_BYTES, redact),
-        signature_lines=passage(reversed(output.signature_lines), _CONTEXT_BYTES, redact),
+        highlights=passage(earlier, _HIGHLIGHT_BYTES, redact, output.causes),
+        signature_lines=passage(reversed(output.signature_lines), _CONTEXT_BYTES, redact, output.signature_lines),
     )

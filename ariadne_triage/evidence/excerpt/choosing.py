@@ -2,22 +2,23 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from operator import mul
 from typing import NamedTuple
 
 from ariadne_triage.evidence.excerpt.features import Features, Focus, describe
-from ariadne_triage.evidence.excerpt.layout import NARROW, WIDE, Page, shorten
+from ariadne_triage.evidence.excerpt.layout import NARROW, WIDE, Page
 from ariadne_triage.evidence.excerpt.ranking import Weights, fitted_weights, scores
 from ariadne_triage.evidence.log.console import Console, Failure
+from ariadne_triage.evidence.log.long_lines import MAX_LINE_BYTES, shown
 from ariadne_triage.evidence.log.piece import Line, line_of
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.text import clip
 
 BUDGET = 8192
 _BEFORE_THE_FRAME = 3
 _LAST_WORDS = 3
+_FAILED_COMMANDS_SHARE = 0.3
 # The least that a line must be worth, of what it would need if the budget were shared out by score.
 _WORTH_SHOWING = 0.02
 _USUAL_NEIGHBOURS = 2
@@ -40,6 +41,8 @@ def excerpt(console: Console, redact: Redactor, budget: int = BUDGET, weights: W
     page = Page([features.line for features in found.lines], found.blank, budget, redact)
     page.fill(ranked[:_BEFORE_THE_FRAME])
     page.fill(_frame(console), fold=False)
+    commands = _focus(console).commands
+    page.fill((line for line in ranked if any(line.number in span for span in commands)), share=_FAILED_COMMANDS_SHARE)
     page.fill(ranked)
     page.widen()
     text = redact(page.text())  # Lines can make a secret together that none is alone.
@@ -60,20 +63,20 @@ def candidates(console: Console) -> Candidates:
     return Candidates(list(describe(telling, _focus(console), console.watched.baseline)) if telling else [], blank)
 
 
-def passage(ranked: Iterable[Line], budget: int, redact: Redactor) -> str:
-    """As many of the best lines as fit, in the log's order."""
+def passage(ranked: Iterable[Line], budget: int, redact: Redactor, whole: Container[Line] = ()) -> str:
+    """As many of the best lines as fit, in the log's order. Those in `whole` are not cut, since a rule must match."""
     chosen: dict[int, str] = {}
     for number, text in ranked:
         if number not in chosen and min(len(text), WIDE) < budget:
-            shown = shorten(redact(text), WIDE)
-            if (cost := len(shown.encode()) + 1) <= budget:
-                chosen[number], budget = shown, budget - cost
+            kept = shown(text, min(MAX_LINE_BYTES, budget - 1) if (number, text) in whole else WIDE, redact)
+            if (cost := len(kept.encode()) + 1) <= budget:
+                chosen[number], budget = kept, budget - cost
     return "\n".join(text for _, text in sorted(chosen.items()))
 
 
 def last_lines(lines: Sequence[Line], budget: int, redact: Redactor) -> str:
     """With none left out between them, since what follows a line decides whether it was a command's last word."""
-    kept = deque(clip(redact(line.text), WIDE) for line in lines)
+    kept = deque(shown(line.text, WIDE, redact) for line in lines)
     while len("\n".join(kept).encode()) > budget:
         kept.popleft()
     return "\n".join(kept)
@@ -93,7 +96,7 @@ def _worth_showing(lines: Sequence[Features], score: Sequence[float], budget: in
 def _focus(console: Console) -> Focus:
     known = [failure for failure in console.failures if failure.error]
     commands = console.commands.failed or [failure.telling.span for failure in known if failure.telling.span]
-    return Focus(commands, [failure.section.output.span for failure in known], console.unwinds_at)
+    return Focus(commands, [failure.section.output.span for failure in known], console.unwinds_at, console.retried)
 
 
 def _frame(console: Console) -> Iterator[Line]:

@@ -21,11 +21,13 @@ class Focus(NamedTuple):
     commands: Sequence[range]
     stages: Sequence[range] = ()
     unwinds_at: int | None = None
+    retried: Sequence[range] = ()
 
 
 class Features(NamedTuple):
     line: Line
     is_usual: bool
+    """A green build printed it too, or it is from a try that was repeated."""
     follows: bool
     """False after lines that were not kept."""
     source: Terms
@@ -41,6 +43,7 @@ def describe(lines: Sequence[Line], focus: Focus, baseline: Baseline) -> Iterato
     previous, heads, head_indent, since_head, previous_place = 0, 0, 0, 99, ""
     for index, line in enumerate(lines):
         kind, is_usual = _kind(line, baseline)
+        is_usual |= any(line.number in attempt for attempt in focus.retried)
         form = shape(line.text[:_SHAPE_LENGTH].encode())
         indent = len(line.text) - len(line.text.lstrip())
         command = next((command for command in commands if line.number in command), None)

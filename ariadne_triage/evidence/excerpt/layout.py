@@ -1,13 +1,12 @@
 """Fitting lines into a budget, best first, and laying them out in the log's order."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ariadne_triage.evidence.log.kinds import speaks_of_failure
-from ariadne_triage.evidence.log.piece import Line
+from ariadne_triage.evidence.log.long_lines import MAX_LINE_BYTES, shown
+from ariadne_triage.evidence.log.piece import Line, without_numbers
 from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.text import FAILURE_WORDS, clip
 
 WIDE, NARROW, _NARROWEST = 500, 180, 20
 GAP = "…"
@@ -15,18 +14,6 @@ _WIDE_LINES, _WIDE_ALARMS = 6, 10
 _MAX_COPIES = 6
 _SHORTEST_FOLDED = 12
 _GAP_BYTES = len(f"{GAP}\n".encode())
-_FAILURE_WORD = re.compile("|".join(FAILURE_WORDS), re.IGNORECASE)
-_NUMBER = re.compile(r"\b[a-f]*+\d[0-9a-f]*+\b|\d+")
-
-
-def shorten(text: str, size: int) -> str:
-    """A line's start, and its first word of failure if that lies further on. Redact first."""
-    short = clip(text, size)
-    word = _FAILURE_WORD.search(text, max(0, len(short) - 20)) if short != text else None
-    if word is None or _FAILURE_WORD.search(short):
-        return short
-    head = clip(text, max(size // 3, min(size * 3 // 4, 130)))
-    return clip(f"{head} {text[max(word.start() - size // 8, len(head)) :]}", size)
 
 
 class Page:
@@ -41,8 +28,12 @@ class Page:
         self._room = budget - _GAP_BYTES
         self._wide_alarms = 0
 
-    def fill(self, ranked: Iterable[Line], *, fold: bool = True) -> None:
+    def fill(self, ranked: Iterable[Line], *, fold: bool = True, share: float = 1) -> None:
+        """With at most this share of the room that is left."""
+        reserve = self._room * (1 - share)
         for line in ranked:
+            if self._room < reserve:
+                return
             index = self._index.get(line.number)
             if index is None or index in self._shown or (self._shown and min(len(line.text), NARROW) > self._room):
                 continue
@@ -50,7 +41,7 @@ class Page:
             if fold and self._copies[form] >= _MAX_COPIES and len(form) >= _SHORTEST_FOLDED:
                 continue
             overhead = len(f"{line.number}: \n") + self._new_gaps(index) * _GAP_BYTES
-            text = self._shortened(line, self._width(line, form, overhead))
+            text = shown(line.text, self._width(line, form, overhead), self._redact)
             if (cost := overhead + len(text.encode())) <= self._room:
                 self._shown[index], self._room = text, self._room - cost
                 self._copies[form] += 1
@@ -58,9 +49,10 @@ class Page:
     def widen(self) -> None:
         """Spend what is left on the lines that were shortened, best first."""
         for index, text in self._shown.items():
-            if self._room > 0 and text.endswith(GAP):
-                size = len(text.encode())
-                wider = self._shortened(self._lines[index], min(WIDE, size + self._room))
+            if self._room > 0 and GAP in text:
+                size, whole = len(text.encode()), self._lines[index].text
+                most = MAX_LINE_BYTES if speaks_of_failure(whole) else WIDE
+                wider = shown(whole, min(most, size + self._room), self._redact)
                 if 0 < (cost := len(wider.encode()) - size) <= self._room:
                     self._shown[index], self._room = wider, self._room - cost
 
@@ -74,12 +66,6 @@ class Page:
             rows.append(f"{self._lines[index].number}: {self._shown[index]}")
             previous = index
         return "\n".join([*rows, GAP] if rows and previous + 1 < len(self._lines) else rows)
-
-    def _shortened(self, line: Line, width: int) -> str:
-        """The whole bundle is redacted once more, and a cut must not give that more to do."""
-        whole = self._redact(line.text)
-        short = shorten(whole, width)
-        return short if short == whole else self._redact(short)
 
     def _width(self, line: Line, form: str, overhead: int) -> int:
         if not self._shown:
@@ -104,4 +90,4 @@ class Page:
 
 
 def _form(line: Line) -> str:
-    return _NUMBER.sub("0", line.text[:WIDE].strip())
+    return without_numbers(line.text[:WIDE].strip())

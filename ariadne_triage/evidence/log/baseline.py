@@ -6,7 +6,7 @@ from itertools import islice
 
 from ariadne_triage.evidence.log.kinds import ALARMING, pattern_of
 from ariadne_triage.evidence.log.lines import read_pieces
-from ariadne_triage.evidence.log.piece import Piece, shape
+from ariadne_triage.evidence.log.piece import Piece, shape, without_numbers
 
 _MAX_SHAPES = 250_000
 _MAX_ALARMS, _MAX_CAUSES_IN_A_PIECE = 20_000, 200
@@ -55,7 +55,7 @@ class Baseline:
 
 
 def _alarm(text: str) -> int:
-    return hash((shape(text.encode()), *_TELLING_NUMBER.findall(text)))
+    return hash((without_numbers(text), *_TELLING_NUMBER.findall(text)))
 
 
 def _cause(text: str) -> int:

@@ -1,6 +1,7 @@
 """Following a console's structure to the steps that failed. failures.py prefers a plugin's word where there is one."""
 
 import re
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -90,6 +91,7 @@ class Console:
         self.notices: list[Line] = []
         """Lines that name an agent or another build. A build's own output can imitate them."""
         self.commands = Commands()
+        self.retried: deque[range] = deque(maxlen=MAX_FAILURES)
         self.unwinds_at: int | None = None
         """The line from which Jenkins only cleans up."""
 
@@ -201,6 +203,7 @@ class Console:
         elif text.startswith("Failed in branch ") and self._parallel and self._section is not self._fatal:
             self._section.stage, self._fatal = text.removeprefix("Failed in branch "), self._section
         elif text == "Retrying" and self._marker == "}" and not self._parallel:
+            self.retried.append(self._section.command.span)
             self._start_afresh()
         else:
             self._on_output(piece)

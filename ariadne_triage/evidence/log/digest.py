@@ -99,7 +99,7 @@ class Digest:
         ranked = chain(*best, (block[0] for block in others), reversed(hints), *others)
         baseline = self._watched.baseline
         news = (line for line in ranked if not (baseline.has_alarm(line.text) or baseline.has_cause(line.text)))
-        return list(dict.fromkeys(chain(self.signature_lines, self.causes, news)))
+        return list(dict.fromkeys(chain(self.causes[:1], self.signature_lines, self.causes, news)))
 
     def _read(self) -> "_Kept":
         self._kept = self._kept or _Kept(self._watched)

@@ -112,6 +112,9 @@ error:
     - '(Failed|Unable|Could not|Cannot|Couldn''t|Can''t) \w'
   holds:
     - ': (fatal )?(error|Error|ERROR|FATAL): '
+    # Structured logs, and Kubernetes' klog
+    - '(?i)\b(level|lvl|severity)"?[=:] ?"?(error|fatal|panic|critical)\b'
+    - '\b[EF][01]\d{3} \d\d:\d\d:\d\d\.\d{6} '
     - '(?i)\b(result|status): (failure|failed|error)\b'
 
 summary:

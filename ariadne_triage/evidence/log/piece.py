@@ -1,5 +1,6 @@
 """A run of a log's lines, kept as bytes so that a compiled matcher, and not Python, goes through them."""
 
+import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import re2
 from ariadne_triage.evidence.text import printable
 
 _VARYING = b"0123456789abcdef"
+_NUMBER = re.compile(r"\b[a-f]*+\d[0-9a-f]*+\b|\d+")
 
 
 class Line(NamedTuple):
@@ -29,6 +31,11 @@ def line_end(data: bytes, start: int) -> int:
 def shape(data: bytes) -> bytes:
     """What is left of lines without the characters of numbers, times and hashes."""
     return data.translate(None, _VARYING)
+
+
+def without_numbers(text: str) -> str:
+    """Finer than `shape`, which also merges words, and too slow for a whole log."""
+    return _NUMBER.sub("0", text)
 
 
 class Piece:

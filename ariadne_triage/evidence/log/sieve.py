@@ -6,14 +6,20 @@ from dataclasses import dataclass
 from itertools import chain
 
 from ariadne_triage.evidence.log.alarms import alarms_in
-from ariadne_triage.evidence.log.kinds import ALARMING, ASSERTING, Kind, kind_of
+from ariadne_triage.evidence.log.kinds import HINTING, Kind, kind_of
 from ariadne_triage.evidence.log.piece import Line, Piece, line_of, shape
 from ariadne_triage.evidence.log.watched import Watched
 
 TAIL_LINES = 400
 _BEFORE, _AFTER, _COVERED = 10, 90, 30
 _BEFORE_AN_EXIT, _AFTER_THE_UNUSUAL = 200, 10
-_FIRST_WINDOWS, _LAST_WINDOWS, _HINT_WINDOWS, _EXIT_WINDOWS = 20, 40, 15, 6
+# How many windows are kept from the start and from the end, for each group of kinds, so that none crowds out another.
+_GROUPS = {
+    frozenset({Kind.TEST_FAILURE, Kind.FINDING}): (15, 25),
+    frozenset({Kind.EXCEPTION, Kind.ERROR}): (10, 30),
+    HINTING: (0, 15),
+}
+_EXIT_WINDOWS = 6
 _UNUSUAL_WINDOWS = 100
 _WINDOWS_PER_SHAPE = 2
 _MAX_SHAPES = 5000
@@ -32,17 +38,25 @@ class _Window:
             self.rows += piece.rows[max(wanted - piece.first, 0) : max(self.end - piece.first, 0)]
 
 
+class _Group:
+    def __init__(self, first: int, last: int) -> None:
+        self.covered = 0
+        self.first: list[_Window] = []
+        self.last: deque[_Window] = deque(maxlen=last)
+        self._most_first = first
+
+    def add(self, window: _Window) -> None:
+        (self.first if len(self.first) < self._most_first else self.last).append(window)
+
+
 class Sieve:
     def __init__(self, watched: Watched) -> None:
         self._watched, self._scale = watched, watched.scale
-        self._first: list[_Window] = []
-        self._last: deque[_Window] = deque(maxlen=_LAST_WINDOWS * self._scale)
-        self._hints: deque[_Window] = deque(maxlen=_HINT_WINDOWS * self._scale)
+        self._groups = {kinds: _Group(a * self._scale, b * self._scale) for kinds, (a, b) in _GROUPS.items()}
         self._exits: deque[_Window] = deque(maxlen=_EXIT_WINDOWS)
         self._unusual: deque[_Window] = deque(maxlen=_UNUSUAL_WINDOWS * self._scale)
         self._open: list[_Window] = []
         self._shapes: Counter[bytes] = Counter()
-        self._covered = {True: 0, False: 0}  # By whether the alarm asserts a failure.
         self._recent: deque[Piece] = deque()
 
     def add(self, piece: Piece) -> None:
@@ -67,7 +81,8 @@ class Sieve:
 
     def rows(self) -> Iterator[tuple[int, bytes]]:
         """By number, in no order, and some more than once. A line that is not of this stretch is blank."""
-        for window in chain(self._first, self._last, self._hints, self._exits, self._unusual, [self._tail()]):
+        framed = (window for group in self._groups.values() for window in (*group.first, *group.last))
+        for window in chain(framed, self._exits, self._unusual, [self._tail()]):
             yield from enumerate(window.rows, window.first)
 
     def _tail(self) -> _Window:
@@ -87,17 +102,13 @@ class Sieve:
             # An exit gives no cause, and what stands above it may, with no alarm of its own.
             self._exits.append(self._window(number - _BEFORE_AN_EXIT, number + _COVERED))
             self._open.append(self._exits[-1])
-        if kind not in ALARMING or number < self._covered[asserts := kind in ASSERTING]:
+        group = next((group for kinds, group in self._groups.items() if kind in kinds), None)
+        if group is None or number < group.covered:
             return
         if len(self._shapes) > _MAX_SHAPES:
             self._shapes.clear()
         if kind is not Kind.EXIT:
             self._shapes[form] += 1
-        self._covered[asserts] = number + _COVERED
-        self._open.append(window := self._window(number - _BEFORE, number + _AFTER))
-        if not asserts:
-            self._hints.append(window)
-        elif len(self._first) < _FIRST_WINDOWS * self._scale:
-            self._first.append(window)
-        else:
-            self._last.append(window)
+        group.covered = number + _COVERED
+        self._open.append(self._window(number - _BEFORE, number + _AFTER))
+        group.add(self._open[-1])
