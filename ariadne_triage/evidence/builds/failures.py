@@ -6,9 +6,10 @@ from typing import NamedTuple
 from ariadne_triage.clients.jenkins.stages import STAGE_VIEW, Stages, StepLog
 from ariadne_triage.evidence.builds.places import Place, failed_places, without_fail_fast
 from ariadne_triage.evidence.excerpt.choosing import last_lines, passage
-from ariadne_triage.evidence.log.console import MAX_FAILURES, POST_STAGE, Console, Failure
+from ariadne_triage.evidence.log.console import MAX_FAILURES, POST_STAGE, Console
 from ariadne_triage.evidence.log.digest import Digest
 from ariadne_triage.evidence.log.lines import read_pieces
+from ariadne_triage.evidence.log.sections import Failure
 from ariadne_triage.evidence.log.tally import Tally
 from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.evidence.redaction import Redactor

@@ -10,9 +10,11 @@ from typing import NamedTuple
 from ariadne_triage.evidence.excerpt.features import Features, Focus, describe
 from ariadne_triage.evidence.excerpt.layout import NARROW, WIDE, Page
 from ariadne_triage.evidence.excerpt.ranking import Weights, fitted_weights, scores
-from ariadne_triage.evidence.log.console import Console, Failure
+from ariadne_triage.evidence.log.console import Console
 from ariadne_triage.evidence.log.long_lines import MAX_LINE_BYTES, shown
 from ariadne_triage.evidence.log.piece import Line, line_of
+from ariadne_triage.evidence.log.sections import Failure
+from ariadne_triage.evidence.log.sieve import fullest
 from ariadne_triage.evidence.redaction import Redactor
 
 BUDGET = 8192
@@ -52,12 +54,11 @@ def excerpt(console: Console, redact: Redactor, budget: int = BUDGET, weights: W
 
 
 def candidates(console: Console) -> Candidates:
-    rows: dict[int, bytes] = {}
-    for failure in console.failures:
-        rows.update(row for row in failure.telling.rows() if row[1])
-    rows.update(console.whole.rows())
+    *earlier, last = console.failures
+    rows = fullest(chain(console.whole.rows().items(), (row for row in last.telling.rows().items() if row[1])))
     lines = {number: line_of(number, row) for number, row in rows.items()}
-    lines |= {line.number: line for line in _frame(console)}
+    endings = (line for failure in earlier for line in failure.telling.tail)
+    lines |= {line.number: line for line in chain(endings, _frame(console))}
     blank = {number for number, line in lines.items() if _SAYS_NOTHING.match(line.text)}
     telling = [line for number, line in sorted(lines.items()) if number not in blank]
     return Candidates(list(describe(telling, _focus(console), console.watched.baseline)) if telling else [], blank)

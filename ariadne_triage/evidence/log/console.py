@@ -3,13 +3,14 @@
 import re
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from ariadne_triage.evidence.log.digest import Digest
 from ariadne_triage.evidence.log.landmarks import landmarks
 from ariadne_triage.evidence.log.piece import Line, Piece, line_of
 from ariadne_triage.evidence.log.runners import Commands
+from ariadne_triage.evidence.log.sections import FREESTYLE_FAILED, Failure, Section
 from ariadne_triage.evidence.log.sieve import Sieve
 from ariadne_triage.evidence.log.watched import Watched
 
@@ -34,47 +35,11 @@ _NOTICE = re.compile(
     r"Starting building: |Finished Build : |Created Pod: |Agent \S+ is provisioned|Running on |Build .* completed: "
     r"|.* completed(?: with result |\. Result was )"
 )
-_FROM_A_COMMAND = re.compile(r"script returned exit code|remote repo '|checkout retry attempts|Timeout has been")
 _SHELLS = frozenset({"sh", "bat", "powershell", "pwsh"})
 _COMMANDS = _SHELLS | {"checkout", "git"}
 _FREESTYLE_STEP = re.compile(r"\[[^\]]+\] \$ ")
-_FREESTYLE_FAILED = re.compile(r"Build step '.*' marked build as failure")
 _CHECKOUT_FAILED = re.compile(r"ERROR: Error (?:cloning|fetching) remote repo")
 _FREESTYLE_FATAL = re.compile(rf"FATAL: |hudson\.[\w.]+Exception|{_CHECKOUT_FAILED.pattern}")
-
-
-@dataclass
-class Section:
-    """A stage's output, or that of all the branches of a `parallel`, which the console interleaves."""
-
-    stage: str | None
-    heading: Line | None
-    output: Digest
-    command: Digest
-    shells: int = 0
-    interleaved: bool = False
-
-
-@dataclass
-class Failure:
-    section: Section
-    error: list[Line]
-    caught: bool = False
-
-    @property
-    def own_output(self) -> Digest:
-        """Nothing, if the error did not come from the last command: `error()`, a missing credential, a lost agent."""
-        from_command = any(
-            _FROM_A_COMMAND.search(line.text) or _FREESTYLE_FAILED.match(line.text) for line in self.error
-        )
-        if self.section.interleaved or (self.error and not from_command):
-            return Digest(Watched())
-        return self.section.command
-
-    @property
-    def telling(self) -> Digest:
-        """The failed command's output, or where that is not known, the stage's."""
-        return self.own_output if self.own_output.span else self.section.output
 
 
 class Console:
@@ -212,7 +177,7 @@ class Console:
         if not self.is_pipeline:
             self._section.command.add(piece)
             return
-        if len(self._said) < _MAX_SAID_PIECES:
+        if self._marker not in _COMMANDS and len(self._said) < _MAX_SAID_PIECES:
             self._said.append(piece)
         if not self._frozen and self._marker != "End of Pipeline":
             self._section.output.add(piece)
@@ -229,7 +194,7 @@ class Console:
         self._frozen |= after_failure and not self._parallel
 
     def _on_freestyle(self, line: Line, piece: Piece) -> None:
-        if _FREESTYLE_FAILED.match(line.text):
+        if FREESTYLE_FAILED.match(line.text):
             self._fail(Failure(self._section, [line]))
             self._section, self.unwinds_at = self._new_section(), self.unwinds_at or line.number + 1
             return

@@ -1,7 +1,6 @@
 """A bounded memory of one stretch of output. Most stretches are never asked about, so small ones wait unread."""
 
 import re
-from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
 from ariadne_triage.evidence.log.alarms import alarms_in
@@ -78,13 +77,13 @@ class Digest:
     def causes(self) -> list[Line]:
         return list(self._read().causes.values())
 
-    def rows(self) -> Iterator[tuple[int, bytes]]:
+    def rows(self) -> dict[int, bytes]:
         return self._read().sieve.rows()
 
     @property
     def notable(self) -> list[Line]:
         """Most telling first. Causes stand at either end of a run of errors, so take from both in turn."""
-        lines = [line for row in sorted(dict(self.rows()).items()) if not is_noise((line := line_of(*row)).text)]
+        lines = [line for row in sorted(self.rows().items()) if not is_noise((line := line_of(*row)).text)]
         blocks: dict[bytes, list[Line]] = {}
         hints = []
         for index, line in enumerate(lines):

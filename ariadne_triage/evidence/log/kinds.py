@@ -39,7 +39,7 @@ HINTING = frozenset({Kind.SUMMARY, Kind.FAULT, Kind.EXIT})
 ALARMING = ASSERTING | HINTING
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
 def kind_of(line: str) -> Kind:
     matcher, kinds = _matcher()
     found = matcher.Match(line.encode())

@@ -15,7 +15,7 @@ _FAILURE_WORDS = ("error", "fail", "fatal", "exception", "panic", "denied", "not
 _FAILURE_WORD = re.compile("|".join(_FAILURE_WORDS), re.IGNORECASE)
 # The value of a secret whose name was cut away would stand here.
 _AFTER_A_CUT = re.compile(r".{0,200}\S*")
-_LEAST_HEAD_BYTES = 130
+_LEAST_HEAD_BYTES, _START_BYTES = 130, 200
 
 
 def with_short_lines(block: bytes) -> Iterator[bytes]:
@@ -39,6 +39,10 @@ def _kept_of(row: bytes) -> bytes:
     start = len(row) - half if found < half else max(half, min(found - half // 2, len(row) - half))
     kept = row[:half] + cut * (start > half) + row[start : start + half] + cut * (start + half < len(row))
     return kept.decode(errors="ignore").encode()
+
+
+def its_start(row: bytes) -> bytes:
+    return row if len(row) <= _START_BYTES else row[:_START_BYTES] + CUT.encode()
 
 
 def shown(text: str, size: int, redact: Redactor) -> str:

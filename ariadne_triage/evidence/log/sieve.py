@@ -1,12 +1,13 @@
 """The parts of a stretch of output that may be worth showing: what surrounds its alarms, and its end."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
 from ariadne_triage.evidence.log.alarms import alarms_in
 from ariadne_triage.evidence.log.kinds import HINTING, Kind, kind_of
+from ariadne_triage.evidence.log.long_lines import its_start
 from ariadne_triage.evidence.log.piece import Line, Piece, line_of, shape
 from ariadne_triage.evidence.log.watched import Watched
 
@@ -23,6 +24,7 @@ _EXIT_WINDOWS = 6
 _UNUSUAL_WINDOWS = 100
 _WINDOWS_PER_SHAPE = 2
 _MAX_SHAPES = 5000
+_LIGHT_BYTES, _WHOLE_LINES = 24 * 1024, 2
 
 
 @dataclass(slots=True)
@@ -36,6 +38,16 @@ class _Window:
         if wanted < piece.end:
             self.rows += [b""] * (min(piece.first, self.end) - wanted)
             self.rows += piece.rows[max(wanted - piece.first, 0) : max(self.end - piece.first, 0)]
+
+    def lighten(self) -> None:
+        """Long lines far from the alarm would be shown short, if at all."""
+        if sum(map(len, self.rows)) > _LIGHT_BYTES:
+            near = range(_BEFORE, _BEFORE + _WHOLE_LINES)
+            self.rows = [row if index in near else its_start(row) for index, row in enumerate(self.rows)]
+
+
+def fullest(rows: Iterable[tuple[int, bytes]]) -> dict[int, bytes]:
+    return dict(sorted(rows, key=lambda row: len(row[1])))
 
 
 class _Group:
@@ -71,6 +83,8 @@ class Sieve:
                 self._open.append(self._unusual[-1])
         for window in self._open:
             self._fill(window)
+            if window.end <= piece.end:
+                window.lighten()
         self._open = [window for window in self._open if window.end > piece.end]
         while len(self._recent) > 1 and piece.end - self._recent[1].first >= TAIL_LINES * self._scale:
             self._recent.popleft()
@@ -79,11 +93,11 @@ class Sieve:
         window = self._tail()
         return [line_of(*row) for row in enumerate(window.rows, window.first)]
 
-    def rows(self) -> Iterator[tuple[int, bytes]]:
-        """By number, in no order, and some more than once. A line that is not of this stretch is blank."""
+    def rows(self) -> dict[int, bytes]:
+        """By number. A line that is not of this stretch is blank."""
         framed = (window for group in self._groups.values() for window in (*group.first, *group.last))
-        for window in chain(framed, self._exits, self._unusual, [self._tail()]):
-            yield from enumerate(window.rows, window.first)
+        windows = chain(framed, self._exits, self._unusual, [self._tail()])
+        return fullest(row for window in windows for row in enumerate(window.rows, window.first))
 
     def _tail(self) -> _Window:
         end = self._recent[-1].end if self._recent else 0
