@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any, TypeVar
 
-from ariadne_triage.evidence.secrets import assignments, keys, shapes
+from ariadne_triage.evidence.secrets import assignments, keys, pairs, shapes
 from ariadne_triage.evidence.text import printable
 from ariadne_triage.model.record import Record
 
@@ -46,7 +46,8 @@ class Redactor:
 
     def _once(self, text: str) -> str:
         lower = text.replace("İ", "i").lower()  # No other letter changes its length, and with it every position.
-        spans = chain(shapes.find(self._shapes, text, lower), assignments.find(text, lower), keys.find(text))
+        named = chain(assignments.find(text, lower), pairs.find(text, lower))
+        spans = chain(shapes.find(self._shapes, text, lower), named, keys.find(text))
         pieces, done = list[str](), 0
         for start, end in sorted(spans):
             if start > done or not pieces:

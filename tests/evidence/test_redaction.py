@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ariadne_triage.evidence.log.lines import read_pieces
 from ariadne_triage.evidence.redaction import MARK, Redactor
 from ariadne_triage.evidence.text import clip
 
@@ -66,6 +67,46 @@ Authorization: Basic §
 Authorization: Digest username="ci", response="§"
 curl -H 'PRIVATE-TOKEN: §' https://api.example
 Set-Cookie: a=b; id=§; Path=/
+curl -sSLu bob:§ https://api.example
+curl -fsu bob:§ https://api.example
+curl 'https://api.example/?a=1&b=2' -ku 'bob:§'
+curl -sb sid2=§ https://api.example
+Command '['docker', 'login', '-u', 'bob', '-p', '§']' returned non-zero exit status 1.
+Command '['curl', '-u', 'bob:§', 'x']' returned non-zero exit status 22.
+Command '['/usr/bin/curl', '-fsu', 'bob:§', 'x']' returned non-zero exit status 22.
+Command '['mysql', '-u', 'root', '-p§']' returned non-zero exit status 1.
+["docker","login","-p","two §"]
+["curl", "--user=bob:§"]
+{"cmd": "[\"mysql\", \"-p§\"]"}
+{"cmd": "[\"tool\", \"--token\", \"§\"]"}
+('redis-cli', '-a', '§')
+{"name":"DB_PASS","value":"§"}
+{"name":"DB_PASSWORD_PROD","value":"§"}
+{"value":"§","name":"DB_PASSWORD"}
+[{\"value\":\"a\",\"name\":\"A\"},{\"value\":\"§\",\"name\":\"DB_PASS\"}]
+{'value': '§', 'name': 'GITHUB_PAT'}
+ParameterKey=DBPassword,ParameterValue=§
+NEXUS_CREDS=bob:§
+STRIPE_KEY=§
+MAILER_KEY_PROD=§
+PROJECT_SSH_KEY=§
+GITHUB_PAT=§
+dbPass=§
+adminPass: §
+secretKeyBase: §
+apiTokenProd=§
+sessionKey=§
+JSESSIONID.abc123=§
+_auth = §
+setenv API_TOKEN §
+<dbPass>§</dbPass>
+X-JFrog-Art-Api: §
+Jenkins-Crumb: §
+[('Authorization', 'Token §')]
+[(b'x-api-key', b'§')]
+auth=('bob', '§')
+bob:§@tcp(db:3306)/shop
+jdbc:oracle:thin:scott/§@//db:1521/shop
 """.strip().split("\n")
 TOKEN_FORMS = r"""
 curl -H 'X-Auth: Bearer §' https://api.example
@@ -88,6 +129,13 @@ FORMS_OF_LINES = [
     "machine git.example\n  login ci\n  password §",
     "- name: DB_PASSWORD\n  value: §",
     '12: - name: "API_TOKEN"\n13:   value: "§"',
+    "- name: DB_PSW\n  value: §",
+    "E   - name: DB_PSW\nE     value: §",
+    "- value: §\n  name: DB_PASSWORD",
+    '[\n  "docker",\n  "login",\n  "-p",\n  "§"\n]',
+    "curl https://api.example \\\n  -fsu bob:§",
+    "<password>\n  §\n</password>",
+    "config: |\n  dbPass: |\n    §",
     "password: |\n  first\n  §\nuser: ci",
     "pass\x1b[0mword=§",
     "-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----",
@@ -123,6 +171,10 @@ def test_a_planted_secret_never_survives(form, alphabets):
     ("text", "expected"),
     [
         ("PASSWORD==Z5yF~uN redis-cli -a -Hbz7ICa", "PASSWORD=§ redis-cli -a §"),
+        ("['docker', 'login', '-u', 'bob', '-p', 'a b', 'hub']", "['docker', 'login', '-u', 'bob', '-p', '§', 'hub']"),
+        ("dial bob:a@b@tcp(db:3306)/shop: refused", "dial bob:§@tcp(db:3306)/shop: refused"),
+        ("- value: a1\n  name: DB_PSW\n- value: b2\n  name: B", "- value: §\n  name: DB_PSW\n- value: b2\n  name: B"),
+        ("- name: A\n  value: a1\n- name: DB_PSW\n  value: b2", "- name: A\n  value: a1\n- name: DB_PSW\n  value: §"),
         ("password: swordfish", "password: §"),
         ("Using password: swordfish", "Using password: §"),
         ("  passphrase: correct horse battery", "  passphrase: §"),
@@ -194,6 +246,19 @@ ssh://git@git.example/app.git
 docker run -u 1000:1000 -p 80:80 app
 date -u +%H:%M
 gcc -lmysql -DMONGO -pthread a.c
+CACHE_KEY=deps-5d41402abc4b2a76 SONAR_PROJECT_KEY=shop-backend PRIMARY_KEY=550e8400-e29b
+mvn -Dsonar.projectKey=com.example:shop-backend
+PATH=/snap/bin:/bin CLASSPATH=lib/shop.jar COMPAT=legacy-2019 NEXUS_CREDS_USR=deployer
+duplicate key value violates unique constraint "users_email_key": Key (id)=(550e8400) already exists
+Duplicate entry for ORDER_KEY=20240001234
+no order with orderKey=550e8400-e29b or ORDER_KEY=1234
+proxyBypass=internal.example renderPass=shadow2 OLDPWD=/srv/shop
+XPASS: check_total.sh
+{"name":"CACHE_KEY","value":"deps-5d41402a"},{"name":"TOKEN_FILE","value":"token.txt"}
+Command '['mysql', '-p', 'shop']' returned non-zero exit status 1.
+Command '['docker', 'run', '-u', '1000:1000', '-p', '80:80', 'app']' returned non-zero exit status 1.
+rsync -avu host:/srv/shop .
+allowed: ['Authorization', 'Content-Type'], fields: ('password', 'email2')
 """.strip().split("\n"),
     ids=lambda line: line[:30],
 )
@@ -231,7 +296,22 @@ def test_a_private_key_goes_wherever_it_is_cut(prefix, width, line_end):
         assert redacted.endswith("\nerror: bad key")
 
 
+@pytest.mark.parametrize(
+    ("name", "is_secret"),
+    [(name, True) for name in ("DB_PSW", "ADMINPASS", "NEXUS_CREDS", "GITHUB_PAT", "mailer-key", "APP_SECRETS")]
+    + [(name, False) for name in ("CACHE_KEY", "sonar.projectKey", "PATH", "TOKEN_FILE")],
+)
+@pytest.mark.parametrize(
+    "form", ["- name: {}\n  value: Zq8vT3xL", "- value: Zq8vT3xL\n  name: {}", "{}: |\n  Zq8vT3xL"]
+)
+def test_a_log_and_a_text_agree_on_which_names_are_secret(form, name, is_secret):
+    text = f"env:\n{form.format(name)}\n"
+    log = b"".join(piece.data for piece in read_pieces([text.encode()])).decode()
+    assert ["Zq8vT3xL" not in shown for shown in (log, Redactor()(text))] == [is_secret, is_secret]
+
+
 PIECES = ["token", "password", "Cookie", "=", ": ", " ", "\n", '"', "'", "\\", "--", "abc123", MARK, "://", "@", "ghp_"]
+PIECES += ["name: A_KEY", "value: ", ",", "'curl', ", "'-u', '", "a:", "@tcp(", "('Authorization', '", "dbPass"]
 
 
 @given(st.lists(st.sampled_from([*PIECES, "-----BEGIN PRIVATE KEY-----", "Bearer ", "own-secret"]), max_size=30))

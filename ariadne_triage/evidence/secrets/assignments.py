@@ -5,33 +5,20 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ariadne_triage.evidence.secrets import values
+from ariadne_triage.evidence.secrets import names, values
 
-_HINTS = ("pass", "secret", "token", "key", "cred", "sess", "auth", "cookie", "pwd", "psw", "sig", "sid", "sonar.login")
-_NAMES = (
-    r"pass(?:word|wd|phrase|code)|(?:store|key|require|ssh)pass|secret|token|credentials?|authorization|cookie"
-    r"|sess(?:ion)?[_-]?id|sonar\.login|amz-signature"
-    r"|(?:api|app|access|private|account|signing|encryption|client|master|license|secret|deploy|subscription)[_.-]?key"
-    r"|(?<![a-z])(?:psw|(?:sig|auth|pass|sid|session)(?=\\?[\"']|=))|(?<=[_.;-])(?:pass|pwd)|(?<=--)(?:auth|creds)"
-)
 _ASSIGNMENT = (
-    rf"(?P<name>{_NAMES})(?P<suffix>(?:value|hash|data|string|\d{{1,2}})?(?:[_-][a-z0-9]{{1,20}}){{0,3}})"
+    rf"{names.PATTERN}"
     r"""(?P<closed>\\{0,3}["']\]?)?"""
     r"(?P<sign>: ?[a-z&]{3,10} = |=(?=[=~][^\s\"'=])"
-    r"|[ \t]{0,40}+(?:=>|:=|\?=|=(?![=~])|%3d|:(?!:))[ \t]{0,40}+|, ?(?=[\"'])| {1,8}+)"
-)
-# With one of these after it, a name speaks about a secret and holds none.
-_ABOUT = frozenset(
-    """
-    count dir domain enabled endpoint env expiry file helper length lifetime limit name path policy provider ref
-    required size spec stdin timeout ttl type uri url user username
-    """.split()  # noqa: SIM905
+    r"|[ \t]{0,40}+(?:=>|:=|\?=|=(?![=~])|%3d|:(?!:))[ \t]{0,40}+|, ?(?=b?\\?[\"'])| {1,8}+)"
 )
 # The quotes and brackets that close around a value are no part of it, but those of a mark are.
 _CLOSING = r"""\\?["']?[,;)}\]]{0,3}(?:\s|\Z)|\\?",\\?"|,\\?"\w{1,40}\\?":"""
 _BARE = rf"(?:\\ |(?!{_CLOSING})\S|(?<=\[REDACTED)\]|(?<=\[secure)\])++"
 _SCHEME = r"(?i)\[?(?:basic|bearer|token|negotiate|ntlm|apikey) ++"
 _ASSERTION = r"(?i)assert|expected|\b(?:actual|got|want|illegal|unrecognized)\b"
+_DATABASE_ERROR = r"(?i)duplicate|constraint|primary key|foreign key|\b(?:row|record|entity)\b"
 _SIGHT = 200
 
 _compiled = cache(re.compile)
@@ -50,9 +37,14 @@ class _Place(NamedTuple):
         return self.kind in ("authorization", "cookie")
 
     @property
+    def is_header_in_a_pair(self) -> bool:
+        opens_a_pair = self.closed and "," in self.sign and re.search(r"""[(\[]b?\\?["']\Z""", self.before[-4:])
+        return bool(opens_a_pair) and (self.is_header or self.name.lower().startswith(("x-", "api-", "private-")))
+
+    @property
     def is_common_word(self) -> bool:
         """Errors speak of these, and what they name is never a short word."""
-        return self.kind in ("token", "credential", "credentials", "secret", "authorization", "cookie")
+        return self.kind in ("token", "credential", "credentials", "creds", "secret", "authorization", "cookie")
 
     @property
     def in_sentence(self) -> bool:
@@ -60,7 +52,7 @@ class _Place(NamedTuple):
 
 
 def find(text: str, lower: str) -> Iterator[tuple[int, int]]:
-    if not any(map(lower.__contains__, _HINTS)):
+    if not any(map(lower.__contains__, names.HINTS)):
         return
     done = 0
     for match in _compiled(_ASSIGNMENT).finditer(lower):
@@ -72,14 +64,11 @@ def find(text: str, lower: str) -> Iterator[tuple[int, int]]:
 def _place(text: str, match: re.Match[str]) -> _Place | None:
     line = text[max(match.start() - _SIGHT, 0) : match.end("suffix")].rpartition("\n")[2]
     name = re.split(r"[^\w.-]", line[::-1], maxsplit=1)[0][::-1]
-    only_for_flags = match["sign"].strip() in ("", ",")
-    if only_for_flags and (match["suffix"] or not name.startswith("-") or name.startswith("--no-")):
+    place = _Place(line.removesuffix(name), name, match["name"], bool(match["closed"]), match["sign"])
+    is_flag = name.startswith("-") and not name.startswith("--no-") and not (match["suffix"] or match["doubtful"])
+    if place.sign.strip() in ("", ",") and not (is_flag or place.is_header_in_a_pair):
         return None
-    if re.split("[_-]", match["suffix"])[-1] in _ABOUT or name == "PublicKeyToken":
-        return None
-    if match["name"].startswith("credential") and match["suffix"][1:] == "id":
-        return None
-    return _Place(line.removesuffix(name), name, match["name"], bool(match["closed"]), match["sign"])
+    return place if names.confirms(name, match) else None
 
 
 def _secret(text: str, start: int, place: _Place) -> tuple[int, int] | None:
@@ -124,8 +113,10 @@ def _is_harmless(value: str, rest: str, place: _Place, *, quoted: bool) -> bool:
         is_word = place.is_common_word and ":" in place.sign and values.is_word(value)
         if is_word or len(value) < (8 if place.is_common_word else 6):
             return True
-    if quoted:
-        return False
+    if place.kind == "key" and (len(value) < 8 or re.search(_DATABASE_ERROR, place.before)):
+        return True
+    if quoted:  # A list of headers' names looks like a pair.
+        return place.is_header_in_a_pair and all(map(values.is_word, value.split("-")))
     if re.match(r"(?:\d{1,2}|(?i:on|off|yes|no))(?:\s|$)", rest):
         return True
     sign = place.sign.strip()

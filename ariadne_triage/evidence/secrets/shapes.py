@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ariadne_triage.evidence.secrets import commands
 from ariadne_triage.evidence.secrets.values import is_flag, is_placeholder, is_prose
 
 Span = tuple[int, int]
@@ -20,10 +21,6 @@ class Shape(NamedTuple):
     may_be_prose: bool = False
 
 
-_ARGUMENT = r"""((?:'[^'\n]{0,500}'|"[^"\n]{0,500}"|\S)++)"""
-_SAME_COMMAND = r"\b[^\n|;&]{0,300}?"
-_NAMED = r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access|private|secret)[_-]?key)"
-_NEXT_LINE = r"\n(?:\d{1,10}: )?"  # An excerpt numbers its lines.
 _PREFIXES = (
     *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "glrt-", "gldt-", "glptt-", "glcbt-", "glsa_"),
     *("xoxa-", "xoxb-", "xoxe-", "xoxp-", "xoxr-", "xoxs-", "xapp-", "sk-", "sk_live_", "sk_test_", "rk_live_"),
@@ -52,23 +49,13 @@ KNOWN = (
     ),
     Shape(("hooks.slack.com/",), r"""hooks\.slack\.com/\w{1,20}/([^\s"']++)"""),
     Shape(("/webhook",), r"""(?:discord(?:app)?\.com/api/webhooks|office\.com/webhookb2)/([^\s"']++)"""),
-    Shape(
-        (" -u", "-user"),
-        r"""\s(?:-u|--(?:proxy-)?user)[ =]?(?:'[^\s:']{0,100}:([^'\n]++)|"[^\s:"]{0,100}:([^"\n]++)"""
-        r"""|(?![+$'"])(?P<user>[^\s:]{0,100}):(?!(?:\d{1,5}|root|(?P=user))(?:\s|$)|//)(\S++))""",
-    ),
-    Shape(("login", "sshpass"), rf"\b(?:login|sshpass)(?= ){_SAME_COMMAND} -p[ =]?{_ARGUMENT}"),
-    Shape(
-        ("mongo",), rf"(?<![\w-])mongo(?:sh|dump|restore|export|import)?(?= -| mongodb){_SAME_COMMAND} -p ?{_ARGUMENT}"
-    ),
-    Shape(("mysql", "mariadb"), rf"(?<![\w-])(?:mysql|mariadb)[a-z-]{{0,10}}(?= ){_SAME_COMMAND} -p{_ARGUMENT}"),
-    Shape(("redis-cli", "valkey-cli"), rf"\b(?:redis|valkey)-cli{_SAME_COMMAND} (?:-a|AUTH) {_ARGUMENT}"),
-    Shape(("sqlcmd",), rf"\bsqlcmd{_SAME_COMMAND} -P ?{_ARGUMENT}"),
-    Shape(("ldap",), rf"\bldap[a-z]{{3,8}}{_SAME_COMMAND} -w {_ARGUMENT}"),
-    Shape(("curl",), rf"\bcurl{_SAME_COMMAND} -b {_ARGUMENT}"),
-    Shape((" pass:",), rf"-pass(?:in|out|word)? pass:{_ARGUMENT}"),
+    # Go's and Oracle's connection strings, which are no URLs.
+    Shape(("@tcp", "@unix("), r"""(?<![\w.-])[\w.-]{1,64}+:(?!//)([^\s"]{1,200}?)@(?:tcp[46]?|unix)\("""),
+    Shape(("jdbc:oracle:",), r"jdbc:oracle:\w{1,8}:\w{1,64}/(\S{1,200})@"),
+    Shape(("auth",), r"""(?:\bauth=|(?:Basic|Digest)Auth)\(["'][^"'\n]{0,100}["'], ?(?:'([^'\n]++)|"([^"\n]++))"""),
+    *(Shape(*command) for command in commands.patterns()),
+    Shape((" pass:",), rf"-pass(?:in|out|word)? pass:{commands.ARGUMENT}"),
     Shape(("-stdin",), r"\becho (?:-n )?([^\n|]{1,500}?) ?\|[^|]{0,300}?--password-stdin"),
-    Shape((" set ", "env "), rf"(?:\bconfig(?:ure)? set|\bENV) \S{{0,200}}{_NAMED} {_ARGUMENT}", may_be_prose=True),
     # A .netrc entry, on one line or on several.
     Shape(
         ("machine ", "default "),
@@ -78,18 +65,6 @@ KNOWN = (
     Shape(("login ",), r"\blogin \S{1,255} {1,9}password {1,9}(\S++)", may_be_prose=True),
     Shape(("password",), r"(?m)^(?:\d{1,10}: )?[ \t]*+password[ \t]++(?![=:])(\S++)$", may_be_prose=True),
     Shape(("identified by '", "password '"), r"(?:(?i:identified by|with password)|PASSWORD) '([^'\n]++)"),
-    Shape(("</",), rf"<[\w:.-]{{0,40}}?{_NAMED}>(?:<!\[CDATA\[)?([^<\n]++)(?=</)"),
-    # A list of variables, as Kubernetes, Jenkins and .NET write one.
-    Shape(
-        ("value",),
-        rf"""(?i:name|key)\\?["']?[:=] ?\\?["']?[\w.-]{{0,60}}?{_NAMED}\\?["']?,?(?:{_NEXT_LINE})?[ \t]{{0,80}}"""
-        r"""\\?["']?(?i:value)\\?["']?[:=] ?(?:\\?"((?:[^"\\\n]|\\[^"\n])++)|'([^'\n]++)|([^\n]++))""",
-    ),
-    # A YAML block: the lines that are indented as far as its first.
-    Shape(
-        (": |", ": >"),
-        rf"{_NAMED}: [|>][+-]?{_NEXT_LINE}(?P<indent> {{1,80}}+)(\S[^\n]*+(?:{_NEXT_LINE}(?P=indent)[^\n]*+)*+)",
-    ),
 )
 
 
