@@ -116,6 +116,31 @@ def test_a_file_reads_the_same_however_it_was_saved(saved, size):
     assert read(CLEAN).failed_tests[0].detail == "größer\nals"
 
 
+@pytest.mark.parametrize("size", [1, 7, 4096])
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("&#55357;", "\ufffd"),
+        ("&#xDE00;", "\ufffd"),
+        ("&#x110000;", "\ufffd"),
+        ("&#xFFFF;&#65534;&#0000001;", ""),
+        ("&#55357;&#56832;", "😀"),
+        ("&#xd83d;&#xD83D;&#xde00;&#60;", "\ufffd😀<"),
+        ("&#x1F600;&#233;&amp;#55357;", "😀é&#55357;"),
+    ],
+)
+def test_a_reference_that_xml_forbids_hides_no_later_failure(written, shown, size):
+    padding = f"<system-out>{'x' * 1100}</system-out>"  # The first kilobyte is always read in one piece.
+    results, gaps = gathered(suite(padding, f'<failure message="a{written}b">{written}</failure>', FAIL), size)
+    assert (results.failed_test_count, results.unread_reports, gaps) == (2, (), [])
+    assert results.failed_tests[0].message == f"a{shown}b"
+
+
+def test_a_variable_in_a_trace_is_redacted():
+    [test] = read(suite("<failure>bad pod:\n- name: DB_PSW\n  value: Zq8vT3xL</failure>")).failed_tests
+    assert test.detail.endswith("- name: DB_PSW\n  value: [REDACTED]")
+
+
 def test_a_truncated_file_keeps_its_failures_and_blocks_nothing():
     results, gaps = gathered(suite(FAIL, "<failure>second try broke</failure>", test="a")[:-38])
     assert (results.failed_test_count, results.failed_tests[0].message, gaps) == (2, "1 != 2", [])

@@ -1,12 +1,12 @@
 """JUnit XML, which has no standard: every runner writes its own dialect."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from ariadne_triage.errors import BadReplyError
+from ariadne_triage.evidence.reports.characters import ESCAPE_STAND_IN, legal
 from ariadne_triage.evidence.reports.files import text_of
 from ariadne_triage.evidence.reports.tally import Run, Suite, Tally
 from ariadne_triage.evidence.reports.traces import Ends
@@ -16,11 +16,6 @@ _MAX_TAG_BYTES = 2 * 1024 * 1024
 _SUITES = ("testsuites", "testsuite")
 # A rerunFailure stands beside the failure that it repeats. A flakyFailure stands alone, since the last try passed.
 _FAILED, _FLAKY = ("failure", "error", "rerunFailure", "rerunError"), ("flakyFailure", "flakyError")
-# Runners copy a test's control characters into their reports, although XML allows none.
-_ESCAPE, _STAND_IN = re.compile(r"\x1b|&#(?:27|x1[bB]);"), "\ue01b"
-_FORBIDDEN = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\d|3[01]|x0{0,3}(?:[0-8bcefBCEF]|1[0-9a-fA-F]));"
-)
 _CUT_SHORT = ("no element found", "unclosed token", "unclosed CDATA section", "partial character")
 
 
@@ -36,7 +31,7 @@ class _Open:
     texts: defaultdict[str, Ends] = field(default_factory=lambda: defaultdict(Ends))
 
     def text(self, kind: str) -> str:
-        return str(self.texts.get(kind, "")).replace(_STAND_IN, "\x1b")
+        return str(self.texts.get(kind, "")).replace(ESCAPE_STAND_IN, "\x1b")
 
     def run(self) -> Run:
         names = self.attributes.get("classname", ""), self.attributes.get("name", "")
@@ -44,7 +39,7 @@ class _Open:
         kind = "failed" if "failed" in self.children or status in ("fail", "failed", "error") else "flaky"
         if kind == "flaky" and kind not in self.children:
             return Run(*names, "skipped" if "skipped" in self.children or status == "notrun" else "passed")
-        message = str(Ends(self.messages.get(kind, ""))).replace(_STAND_IN, "\x1b")
+        message = str(Ends(self.messages.get(kind, ""))).replace(ESCAPE_STAND_IN, "\x1b")
         return Run(*names, "failed" if kind == "failed" else "flaky", message, self.text(kind), self.text("output"))
 
 
@@ -113,7 +108,7 @@ def read_junit(chunks: Iterable[bytes], tally: Tally) -> bool:
     parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = reader.text, reader.doctype
     try:
-        for data in _legal(text_of(chunks, opens_with=("<",), wanted="JUnit XML")):
+        for data in legal(text_of(chunks, opens_with=("<",), wanted="JUnit XML")):
             parser.Parse(data, False)
             fed += len(data)
             if fed - parser.CurrentByteIndex > _MAX_TAG_BYTES or len(names) > _MAX_NAMES:
@@ -132,13 +127,3 @@ def read_junit(chunks: Iterable[bytes], tally: Tally) -> bool:
     if not reader.is_junit:
         raise BadReplyError("it is XML with no testsuite, so not JUnit XML")
     return reader.has_cases or not reader.declares_failures
-
-
-def _legal(texts: Iterable[str]) -> Iterator[bytes]:
-    rest = ""
-    for text in texts:
-        text = rest + text
-        cut = text.rfind("&", -8)  # A reference may go on in the next piece.
-        text, rest = (text, "") if cut < 0 else (text[:cut], text[cut:])
-        yield _FORBIDDEN.sub("", _ESCAPE.sub(_STAND_IN, text)).encode()
-    yield rest.encode()
