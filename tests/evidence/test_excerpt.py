@@ -125,6 +125,11 @@ def test_a_failed_test_is_kept_among_many_logged_errors():
     assert missing(BLOCKS["Jest"], excerpt_of(failing(*errors[:1845], *BLOCKS["Jest"], *errors[1845:]))) == []
 
 
+def test_a_failed_test_is_kept_in_a_flood_of_different_errors():
+    errors = distinct("ERROR: no {}", 2000)
+    assert missing(BLOCKS["RSpec"][:2], excerpt_of(failing(*errors[:1000], *BLOCKS["RSpec"], *errors[1000:]))) == []
+
+
 def test_a_try_that_was_repeated_gives_way():
     first = ["[Pipeline] retry", "[Pipeline] {", SH, *distinct("FAILED t.py::{}", 200), "[Pipeline] }", "Retrying"]
     last = distinct("migrating the {}", 20)

@@ -3,13 +3,13 @@
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from ariadne_triage.evidence.log.kinds import ALARMING, ASSERTING, pattern_of
+from ariadne_triage.evidence.log.kinds import ALARMING, ASSERTING, VERDICTS, pattern_of
 from ariadne_triage.evidence.log.piece import Line, Piece, shape
 from ariadne_triage.evidence.log.watched import Watched
 from ariadne_triage.model.signature import is_echo
 
 _FLOOD = 80
-_LAST_ASSERTING, _LAST_OF_ANY_KIND = 80, 20
+_LAST_OF_A_FLOOD = ((VERDICTS, 40), (ASSERTING, 40), (ALARMING, 20))
 _MAX_CAUSES = 20
 _UNUSUAL_AT_EACH_END = 75
 
@@ -52,7 +52,7 @@ def _thinned(piece: Piece, first_hits: list[Line]) -> list[Line]:
     backwards = Piece(0, b"\n".join([b"", *map(piece.rows.__getitem__, indices)]))
     last_hits = (
         Line(piece.first + indices[hit.number], hit.text)
-        for kinds, most in ((ASSERTING, _LAST_ASSERTING), (ALARMING, _LAST_OF_ANY_KIND))
+        for kinds, most in _LAST_OF_A_FLOOD
         for hit in islice(backwards.matching(pattern_of(kinds)), most)
     )
     first_of_each = {shape(hit.text.encode()): hit for hit in reversed(first_hits)}

@@ -34,7 +34,8 @@ class Kind(StrEnum):
     PLAIN = auto()
 
 
-ASSERTING = frozenset({Kind.TEST_FAILURE, Kind.FINDING, Kind.EXCEPTION, Kind.ERROR})
+VERDICTS = frozenset({Kind.TEST_FAILURE, Kind.FINDING})
+ASSERTING = VERDICTS | {Kind.EXCEPTION, Kind.ERROR}
 HINTING = frozenset({Kind.SUMMARY, Kind.FAULT, Kind.EXIT})
 ALARMING = ASSERTING | HINTING
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from ariadne_triage.evidence.log.alarms import alarms_in
-from ariadne_triage.evidence.log.kinds import HINTING, Kind, kind_of
+from ariadne_triage.evidence.log.kinds import ASSERTING, HINTING, VERDICTS, Kind, kind_of
 from ariadne_triage.evidence.log.long_lines import its_start
 from ariadne_triage.evidence.log.piece import Line, Piece, line_of, shape
 from ariadne_triage.evidence.log.watched import Watched
@@ -16,8 +16,8 @@ _BEFORE, _AFTER, _COVERED = 10, 90, 30
 _BEFORE_AN_EXIT, _AFTER_THE_UNUSUAL = 200, 10
 # How many windows are kept from the start and from the end, for each group of kinds, so that none crowds out another.
 _GROUPS = {
-    frozenset({Kind.TEST_FAILURE, Kind.FINDING}): (15, 25),
-    frozenset({Kind.EXCEPTION, Kind.ERROR}): (10, 30),
+    VERDICTS: (15, 25),
+    ASSERTING - VERDICTS: (10, 30),
     HINTING: (0, 15),
 }
 _EXIT_WINDOWS = 6
