@@ -67,6 +67,7 @@ class StandIns:
         self.jenkins = Controller(tokens=tokens, may_build={ARIADNE_USER, DEVELOPER}, on_finalized=self._ring)
         self.site = Site(self.jenkins, Cluster())
         self.script = scripted.Script.SENSIBLE
+        self._own_scripts: dict[str, scripted.Script] = {}
 
     def control(self, request: Request) -> Response:
         asked = json.loads(request.body or "{}")
@@ -79,6 +80,8 @@ class StandIns:
         elif request.path == "/pass":
             return json_response(self.site.provoke(None).number)
         elif request.path == "/provoke":
+            if asked.get("script"):
+                self._own_scripts[f"{JOB}/{self.jenkins.jobs[JOB].next_number}"] = scripted.Script(asked["script"])
             return json_response(self.site.provoke(Trouble(asked["trouble"]), asked.get("job", JOB)).number)
         return json_response({name: self.site.started_by_ariadne(name) for name in list(self.jenkins.jobs)})
 
@@ -86,7 +89,11 @@ class StandIns:
         if request.path != "/v1/chat/completions":
             return Response(404)
         prompt = [message for message in json.loads(request.body)["messages"] if message["role"] == "user"][-1]
-        text, deadline = scripted.reply(self.script, prompt["content"]), time.monotonic() + _LONGEST_SILENCE_SECONDS
+        own = (script for incident, script in list(self._own_scripts.items()) if f'"{incident}"' in prompt["content"])
+        text, deadline = (
+            scripted.reply(next(own, self.script), prompt["content"]),
+            time.monotonic() + _LONGEST_SILENCE_SECONDS,
+        )
         while text is None and self.script is scripted.Script.SILENT and time.monotonic() < deadline:
             time.sleep(0.1)
         choices: list[dict[str, object]] = [

@@ -73,9 +73,9 @@ class Lab:
         self._before = self._totals()
         self.policy = yaml.safe_load((REPO / "manifests/components/demo/policy.yaml").read_text())
 
-    def provoke(self, trouble, job=JOB):
-        """A red build. The stand-in rings the webhook for it."""
-        return BuildRef(job, control("provoke", trouble=trouble, job=job))
+    def provoke(self, trouble, job=JOB, script=None):
+        """A red build, for which the stand-in rings the webhook. `script` is the model's, for this build alone."""
+        return BuildRef(job, control("provoke", trouble=trouble, job=job, script=script))
 
     def finished(self, ref):
         def ended():

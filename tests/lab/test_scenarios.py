@@ -91,14 +91,26 @@ def test_transient_with_every_source_of_context_and_opensearch_behind_tls(lab, t
     assert ([part.error for part in parts], bundle.quality_metrics.items[0].value) == ([None] * 6, "2")
 
 
-def test_unsupported(lab):
-    assert check_nothing_changed(lab, "unsupported").diagnosis.classification == "source_defect"
+def test_hermes_invalid_unsupported_and_wrong_model_side_by_side(lab):
+    # The one that asks for an action comes last, so that no newer build is what stops it.
+    names = ("hermes-invalid", "unsupported", "wrong-model")
+    refs = [lab.provoke(SCENARIOS[name].trouble, script=SCENARIOS[name].script) for name in names]
+    fixture = lab.fixture()
+    invalid, unsupported, wrong = (check(lab, name, ref)[1] for name, ref in zip(names, refs, strict=True))
+    assert (lab.fixture(), get("claims")) == (fixture, None)
+    assert len({event.run_id for event in invalid.events if event.run_id}) == 2
+    assert unsupported.diagnosis.classification == "source_defect"
+    assert (wrong.diagnosis.confidence, wrong.diagnosis.requested_action.id) == (0.99, "repair_demo_fixture")
 
 
-def test_duplicate(lab):
-    ref = start(lab, "duplicate")
-    with ThreadPoolExecutor(10) as pool:
-        assert set(pool.map(ring, [event(ref)] * 19)) == {200}
+def test_duplicate_during_an_opensearch_timeout(lab):
+    with frozen("opensearch"):
+        ref = start(lab, "duplicate")
+        with ThreadPoolExecutor(10) as pool:
+            assert set(pool.map(ring, [event(ref)] * 19)) == {200}
+        lab.wait_for_event(ref, Kind.EVIDENCE_COLLECTED)
+    check(lab, "opensearch-timeout", ref)
+    assert lab.evidence(ref).bundle.log_evidence.error == "OpenSearch timed out after 5 s"
     first, incident = check(lab, "duplicate", ref)
     assert [workflow["metadata"]["name"] for workflow in get("workflows")["items"]] == [ref.name]
 
@@ -113,28 +125,10 @@ def test_duplicate(lab):
     )
 
 
-def test_opensearch_timeout(lab):
-    with frozen("opensearch"):
-        ref = start(lab, "opensearch-timeout")
-        lab.wait_for_event(ref, Kind.EVIDENCE_COLLECTED)
-    check(lab, "opensearch-timeout", ref)
-    assert lab.evidence(ref).bundle.log_evidence.error == "OpenSearch timed out after 5 s"
-
-
 def test_hermes_timeout(lab):
     lab.policy["hermes"] = {"deadline_seconds": 5}
     lab.save_policy()
     assert check_nothing_changed(lab, "hermes-timeout").last(Kind.MODEL_RUN_STARTED)
-
-
-def test_hermes_invalid(lab):
-    incident = check_nothing_changed(lab, "hermes-invalid")
-    assert len({event.run_id for event in incident.events if event.run_id}) == 2
-
-
-def test_wrong_model(lab):
-    diagnosis = check_nothing_changed(lab, "wrong-model").diagnosis
-    assert (diagnosis.confidence, diagnosis.requested_action.id) == (0.99, "repair_demo_fixture")
 
 
 def test_kill_switch(lab):
