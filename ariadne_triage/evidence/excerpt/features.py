@@ -71,7 +71,7 @@ def describe(lines: Sequence[Line], focus: Focus, baseline: Baseline) -> Iterato
 
 def _kind(line: Line, baseline: Baseline) -> tuple[Kind, bool]:
     kind = kind_of(line.text)
-    if baseline.has_alarm(line.text) or baseline.has_cause(line.text):
+    if baseline.excuses(line.text):
         return Kind.PLAIN, True
     return kind, kind not in ALARMING and baseline.has(line.text)
 

@@ -53,6 +53,9 @@ class Baseline:
         """Stricter still, since a cause that is discounted no longer forbids a retry."""
         return bool(self._causes) and _cause(text) in self._causes
 
+    def excuses(self, text: str) -> bool:
+        return self.has_alarm(text) or self.has_cause(text)
+
 
 def _alarm(text: str) -> int:
     return hash((without_numbers(text), *_TELLING_NUMBER.findall(text)))

@@ -83,22 +83,21 @@ class Digest:
     @property
     def notable(self) -> list[Line]:
         """Most telling first. Causes stand at either end of a run of errors, so take from both in turn."""
-        lines = [line for row in sorted(self.rows().items()) if not is_noise((line := line_of(*row)).text)]
+        every, baseline = (line_of(*row) for row in sorted(self.rows().items())), self._watched.baseline
+        lines = [line for line in every if not (is_noise(line.text) or baseline.excuses(line.text))]
         blocks: dict[bytes, list[Line]] = {}
         hints = []
         for index, line in enumerate(lines):
             kind = kind_of(line.text)
-            if kind in ASSERTING and not self._watched.baseline.has_alarm(line.text):
+            if kind in ASSERTING:
                 blocks.setdefault(shape(line.text.encode()), lines[index : index + 1 + _SEQUEL_LINES])
-            elif kind in HINTING and not self._watched.baseline.has_alarm(line.text):
+            elif kind in HINTING:
                 hints.append(line)
         found = list(blocks.values())
         in_turn = [block for pair in zip_longest(found, reversed(found)) for block in pair][: len(found)]
         best, others = in_turn[:6], in_turn[6:]
         ranked = chain(*best, (block[0] for block in others), reversed(hints), *others)
-        baseline = self._watched.baseline
-        news = (line for line in ranked if not (baseline.has_alarm(line.text) or baseline.has_cause(line.text)))
-        return list(dict.fromkeys(chain(self.causes[:1], self.signature_lines, self.causes, news)))
+        return list(dict.fromkeys(chain(self.causes[:1], self.signature_lines, self.causes, ranked)))
 
     def _read(self) -> "_Kept":
         self._kept = self._kept or _Kept(self._watched)
