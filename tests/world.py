@@ -14,6 +14,7 @@ from ariadne_triage.demo.jenkins import routes
 from ariadne_triage.demo.jenkins.controller import Controller
 from ariadne_triage.demo.jenkins.jobs import Job, Stage, user_cause
 from ariadne_triage.demo.serving import Server
+from ariadne_triage.diagnosis.advisers import Advisers
 from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.evidence import Evidence
@@ -136,7 +137,7 @@ class World:
 
     def announce(self, ref):
         sources = Sources(self.search, self.metrics_url, self.cluster)
-        return loop.handle(self.run(ref), self.client(), sources, self.hermes)
+        return loop.handle(self.run(ref), self.client(), sources, Advisers(self.hermes))
 
     def triage(self, ref):
         self.announce(ref)

@@ -6,7 +6,7 @@ evidence → diagnose → gate → [repair →] rebuild, and `close` whatever ha
 from hera.workflows import DAG, Parameter, Task, WorkflowTemplate
 from hera.workflows import models as m
 
-from ariadne_triage.model import policy
+from ariadne_triage.model import advisers, policy
 from ariadne_triage.pipeline.routing import ROUTES, Step
 from steps.close import SHOWN
 from workflows.containers import INCIDENT_PARAMETER, POD_SECURITY, VOLUMES, output, secret, step
@@ -17,6 +17,7 @@ JENKINS_READER = secret("ariadne-jenkins-reader", "JENKINS_USER", "JENKINS_API_T
 JENKINS_BUILDER = secret("ariadne-jenkins-builder", "JENKINS_USER", "JENKINS_API_TOKEN")
 OPENSEARCH = secret("ariadne-opensearch", "OPENSEARCH_USER", "OPENSEARCH_PASSWORD", optional=True)
 HERMES = secret("ariadne-hermes", "HERMES_API_KEY", optional=True)
+MODEL = secret("ariadne-model", "ARIADNE_MODEL_API_KEY", optional=True)
 
 # Unset if the evidence step's pod never ran, and `close` has to run then too.
 EVENT_OUTCOME = m.EnvVar(name="ARIADNE_EVENT_OUTCOME", value="{{=workflow?.outputs?.parameters?.event ?? 'none'}}")
@@ -55,7 +56,9 @@ with WorkflowTemplate(
             secret_files="ariadne-opensearch-tls",
             outputs=[output("outcome", global_name="event")],
         ),
-        Step.DIAGNOSE: step("diagnose", waits=policy.MAX_HERMES_SECONDS, env=HERMES),
+        Step.DIAGNOSE: step(
+            "diagnose", waits=advisers.MAX_HERMES_SECONDS + advisers.MAX_MODEL_SECONDS, env=[*HERMES, *MODEL]
+        ),
         Step.GATE: step("gate", env=JENKINS_READER),
         Step.REPAIR: step("repair", waits=policy.MAX_REPAIR_SECONDS, env=JENKINS_BUILDER),
         Step.REBUILD: step("rebuild", waits=policy.MAX_REBUILD_SECONDS, env=JENKINS_BUILDER),

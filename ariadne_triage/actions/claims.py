@@ -1,14 +1,12 @@
 """Once only, and within the caps: the store's side of acting."""
 
-from contextlib import suppress
 from datetime import datetime, timedelta
 
-from ariadne_triage.errors import ConflictError
 from ariadne_triage.model.claim import Claim, Counter, Slot, cap_problem, counter_name
 from ariadne_triage.model.identity import BuildRef, job_label
 from ariadne_triage.model.incident import Incident
 from ariadne_triage.model.policy import Caps
-from ariadne_triage.store.protocol import Store, find, update
+from ariadne_triage.store.protocol import Store, find, upsert
 
 # Without an end, one lost reply would block a job for as long as its record is kept.
 CLAIM_BLOCKS_FOR = timedelta(hours=24)
@@ -28,9 +26,7 @@ def reserve(store: Store, ref: BuildRef, action: str, caps: Caps, now: datetime)
             return counter
         return counter.model_copy(update={"slots": (*counter.slots, mine)})
 
-    with suppress(ConflictError):
-        store.create(Counter(name=name))
-    taken = update(store, Counter, name, add).slots
+    taken = upsert(store, Counter(name=name), add).slots
     return None if mine in taken else cap_problem(taken, ref, caps)
 
 

@@ -28,11 +28,15 @@ class _Loader(yaml.SafeLoader):
 
 def load_policy(path: Path) -> Policy:
     try:
-        data = path.read_bytes()
-        document = yaml.load(data, _Loader)
-        return Policy.model_validate({} if document is None else document)
+        return parse_policy(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"cannot read the policy {path}: {error.strerror}; check ARIADNE_POLICY") from error
+
+
+def parse_policy(data: bytes, path: str) -> Policy:
+    try:
+        document = yaml.load(data, _Loader)
+        return Policy.model_validate({} if document is None else document)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "; put a pattern that starts with * or ! in quotes" if _BARE_GLOB.search(data) else ""

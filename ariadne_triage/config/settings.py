@@ -56,6 +56,9 @@ class Settings(Record):
     ariadne_vm_url: BaseUrl | None = None
     hermes_api_url: BaseUrl | None = None
     hermes_api_key: Token | None = None
+    ariadne_testing_triage_model_url: BaseUrl | None = None
+    ariadne_model_api_key: Token | None = None
+    ariadne_embeddings_url: BaseUrl | None = None
     ariadne_home: Path = Path("~/.local/state/ariadne")
     ariadne_policy: Path | None = None
 

@@ -10,6 +10,8 @@ from typing import Annotated
 
 import typer
 
+from ariadne_triage.console.commands import learning, rules
+from ariadne_triage.console.commands.options import AsJson
 from ariadne_triage.demo.names import ScenarioName
 
 app = typer.Typer(
@@ -19,8 +21,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(rules.app)
+app.add_typer(learning.app)
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Baselines = Annotated[
     list[str] | None,
     typer.Option("--baseline", metavar="LOG", help="A green build's log, whose lines count for less. Repeatable."),

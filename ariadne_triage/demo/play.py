@@ -22,11 +22,13 @@ from ariadne_triage.demo.names import ScenarioName
 from ariadne_triage.demo.scenarios import SCENARIOS, Scenario
 from ariadne_triage.demo.serving import Server
 from ariadne_triage.demo.site import ARIADNE_USER, JOB, REPAIR_JOB, Folder, Site
+from ariadne_triage.diagnosis.advisers import Advisers
 from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.model.advisers import HermesSettings
 from ariadne_triage.model.diagnosis import Tier
 from ariadne_triage.model.identity import BuildRef
-from ariadne_triage.model.policy import HermesSettings, Policy
+from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.record import Record
 from ariadne_triage.model.report import IncidentReport
 from ariadne_triage.model.switches import Switches
@@ -61,7 +63,7 @@ def play(name: ScenarioName) -> DemoResult:
         def announce(build: Build) -> Run:
             ref = BuildRef(build.job.name, build.number)
             run = Run(ref, loop.new_owner(), store, policy, lambda: switches, Redactor([token]))
-            loop.handle(run, jenkins, sources, hermes)
+            loop.handle(run, jenkins, sources, Advisers(hermes))
             return run
 
         site.provoke(scenario.trouble)

@@ -5,7 +5,12 @@ from importlib.resources import files
 
 import yaml
 
+from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.rules import Rule
+
+
+def rules_for(policy: Policy, job: str) -> tuple[Rule, ...]:
+    return built_in_rules()
 
 
 @cache

@@ -11,7 +11,7 @@ from ariadne_triage.errors import AriadneError, BadReplyError, TemporaryError
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
 from ariadne_triage.model.diagnosis import Diagnosis
-from ariadne_triage.model.evidence import Attempt, Exchange
+from ariadne_triage.model.exchange import Attempt, Exchange
 from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.reasons import Reason
 

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from ariadne_triage.errors import BadReplyError, first_problem
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.diagnosis import Answer, Diagnosis, Tier
-from ariadne_triage.model.evidence import Bundle, Exchange
+from ariadne_triage.model.evidence import Bundle
+from ariadne_triage.model.exchange import Exchange
 from ariadne_triage.model.policy import Policy
 
 _CONTRACT = """\

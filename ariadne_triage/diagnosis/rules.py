@@ -7,6 +7,7 @@ from ariadne_triage.diagnosis.scanners import SCANNERS, Scanner, against, blame,
 from ariadne_triage.evidence.log.kinds import speaks_of_failure
 from ariadne_triage.evidence.log.long_lines import shorten
 from ariadne_triage.evidence.text import clip, one_line
+from ariadne_triage.model.basis import Answered, Basis
 from ariadne_triage.model.diagnosis import (
     MAX_FACTS,
     MAX_SENTENCE_LENGTH,
@@ -26,14 +27,15 @@ from ariadne_triage.model.signature import is_echo
 OPERATOR_SIGNATURE, BUILT_IN_RULE, NOTHING_ELSE = 0.99, 0.9, 0.6
 
 
-def diagnose(bundle: Bundle, policy: Policy, rules: Sequence[Rule]) -> Diagnosis:
-    return (
+def diagnose(bundle: Bundle, policy: Policy, rules: Sequence[Rule]) -> Answered:
+    diagnosis = (
         _known_failure(bundle, policy)
         or _failed_tests(bundle)
         or _failed_scan(bundle, rules)
         or _from_catalogue(bundle, policy, rules)
         or _unrecognised(bundle)
     )
+    return Answered(diagnosis, Basis(specific=diagnosis.classification != UNKNOWN))
 
 
 def _known_failure(bundle: Bundle, policy: Policy) -> Diagnosis | None:

@@ -35,7 +35,9 @@ Sentence = Annotated[str, Field(max_length=MAX_SENTENCE_LENGTH)]
 
 class Tier(StrEnum):
     RULES = "rules"
+    MEMORY = "memory"
     HERMES = "hermes"
+    MODEL = "model"
 
 
 class Fact(Record):

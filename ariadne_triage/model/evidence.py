@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import ClassVar, Literal
 
 from ariadne_triage.model.context import Context
+from ariadne_triage.model.exchange import Exchange
 from ariadne_triage.model.record import Record, Stored
 from ariadne_triage.model.results import Results
 
@@ -68,18 +69,6 @@ class Bundle(Context):
     incident_id: str
     generated_at: datetime
     jenkins: JenkinsEvidence
-
-
-class Attempt(Record):
-    run_id: str | None = None
-    reply: str | None = None
-    error: str | None = None
-
-
-class Exchange(Record):
-    instructions: str
-    input: str
-    attempts: tuple[Attempt, ...] = ()
 
 
 class Evidence(Stored):

@@ -6,9 +6,11 @@ from typing import ClassVar, Self
 
 from pydantic import model_validator
 
-from ariadne_triage.model.diagnosis import Diagnosis
+from ariadne_triage.model.basis import Basis, Usage
+from ariadne_triage.model.diagnosis import Diagnosis, Tier
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.recollection import Recollection
 from ariadne_triage.model.record import Record, Stored
 from ariadne_triage.model.verdict import Verdict
 
@@ -39,6 +41,7 @@ class Kind(StrEnum):
     REBUILD_FINISHED = "rebuild_finished"
     OWN_BUILD_FAILED = "own_build_failed"
     STEP_FAILED = "step_failed"
+    FEEDBACK = "feedback"
     RESOLVED = "resolved"
     HUMAN_REQUIRED = "human_required"
     STOOD_DOWN = "stood_down"
@@ -68,6 +71,11 @@ class Event(Record):
     commit: str | None = None
     same_commit: bool | None = None
     succeeded: bool | None = None
+    tier: Tier | None = None
+    by: str | None = None
+    agrees: bool | None = None
+    """In feedback, whether the person found the diagnosis right. The last feedback on an incident counts."""
+    classification: str | None = None
 
     @model_validator(mode="after")
     def _endings_are_justified(self) -> Self:
@@ -85,6 +93,9 @@ class Incident(Stored):
     build: int
     owner: str
     diagnosis: Diagnosis | None = None
+    basis: Basis | None = None
+    memory: Recollection | None = None
+    usage: tuple[Usage, ...] = ()
     verdict: Verdict | None = None
     events: tuple[Event, ...]
 

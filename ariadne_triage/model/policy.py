@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, field_validator, model_validator
 
 from ariadne_triage.model import promql
+from ariadne_triage.model.advisers import Budgets, HermesSettings, ModelSettings
 from ariadne_triage.model.diagnosis import (
     BUILT_IN_CLASSIFICATIONS,
     DIAGNOSIS_ONLY,
@@ -20,7 +21,6 @@ from ariadne_triage.model.signature import Signature
 
 # The longest that a policy may let each step wait. The workflow's time limits lie just above these.
 MAX_BUILD_WAIT_SECONDS = 600
-MAX_HERMES_SECONDS = 600
 MAX_REPAIR_SECONDS = 1800
 MAX_REBUILD_SECONDS = 6 * 3600
 
@@ -113,7 +113,7 @@ class ContextSettings(Record):
 
 class JobSettings(Record):
     match: Globs
-    tiers: tuple[Tier, ...] = Field((Tier.RULES, Tier.HERMES), min_length=1)
+    tiers: tuple[Tier, ...] = Field(tuple(Tier), min_length=1)
     namespaces: tuple[ObjectName, ...] = Field((), description="Where the build's pods run.")
     context: ContextSettings = ContextSettings()
     repository: str | None = Field(None, description="The job's own Git remote, where a build checks out several.")
@@ -140,9 +140,10 @@ class JenkinsSettings(Record):
     wait_seconds: float = Field(300, gt=0, le=MAX_BUILD_WAIT_SECONDS)
 
 
-class HermesSettings(Record):
-    skill: str = Field("triage-titan-test-failures", pattern=r"^[A-Za-z0-9._-]{1,64}$")
-    deadline_seconds: float = Field(120, gt=0, le=MAX_HERMES_SECONDS)
+class MemorySettings(Record):
+    failed_retries: Count = Field(3, description="After this many failed rebuilds in a row, none is tried. 0 is never.")
+    chronic_days: int = Field(5, strict=True, ge=0, le=7, description="Days of recovery, in seven. 0 is never.")
+    min_embedding_similarity: float = Field(0.8, ge=0, le=1, description="The least cosine that counts as similar.")
 
 
 class OpenSearchSettings(Record):
@@ -162,6 +163,9 @@ class Policy(Record):
     version: Literal[1] = 1
     jenkins: JenkinsSettings = JenkinsSettings()
     hermes: HermesSettings = HermesSettings()
+    model: ModelSettings = ModelSettings()
+    budgets: Budgets = Budgets()
+    memory: MemorySettings = MemorySettings()
     opensearch: OpenSearchSettings = OpenSearchSettings()
     jobs: tuple[JobSettings, ...] = Field((), description="The first entry that matches a job applies to it.")
     actions: dict[Identifier, Action] = Field({}, validate_default=True, max_length=50)

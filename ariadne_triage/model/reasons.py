@@ -14,6 +14,12 @@ class Reason(StrEnum):
     HERMES_UNAVAILABLE = "hermes_unavailable"
     HERMES_TIMEOUT = "hermes_timeout"
     HERMES_INVALID_REPLY = "hermes_invalid_reply"
+    MODEL_NOT_CONFIGURED = "model_not_configured"
+    MODEL_UNAVAILABLE = "model_unavailable"
+    MODEL_TIMEOUT = "model_timeout"
+    MODEL_INVALID_REPLY = "model_invalid_reply"
+    BUDGET_SPENT = "budget_spent"
+    NOT_REMEMBERED = "not_remembered"
 
     # The gate's refusals, in the order of its checks.
     BUILD_NOT_CONFIRMED = "build_not_confirmed"

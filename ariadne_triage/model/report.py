@@ -2,10 +2,12 @@
 
 from typing import Self
 
+from ariadne_triage.model.basis import Basis, Usage
 from ariadne_triage.model.diagnosis import Diagnosis
 from ariadne_triage.model.evidence import Bundle, Evidence
 from ariadne_triage.model.incident import Event, Incident, State
 from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.recollection import Recollection
 from ariadne_triage.model.record import Record
 from ariadne_triage.model.verdict import Verdict
 
@@ -17,6 +19,9 @@ class IncidentReport(Record):
     reason: Reason | None
     evidence: Bundle | None
     diagnosis: Diagnosis | None
+    basis: Basis | None
+    memory: Recollection | None
+    usage: tuple[Usage, ...]
     verdict: Verdict | None
     events: tuple[Event, ...]
 
@@ -29,6 +34,9 @@ class IncidentReport(Record):
             reason=incident.last_move.reason,
             evidence=evidence.bundle if evidence else None,
             diagnosis=incident.diagnosis,
+            basis=incident.basis,
+            memory=incident.memory,
+            usage=incident.usage,
             verdict=incident.verdict,
             events=incident.events,
         )

@@ -2,7 +2,7 @@
 
 from ariadne_triage.actions import claims
 from ariadne_triage.clients.jenkins.client import Jenkins
-from ariadne_triage.diagnosis.catalogue import built_in_rules
+from ariadne_triage.diagnosis.catalogue import rules_for
 from ariadne_triage.errors import PermanentError
 from ariadne_triage.gate.case import Case, History, Standing
 from ariadne_triage.gate.checks import decide
@@ -37,7 +37,7 @@ def look(run: Run, jenkins: Jenkins | None) -> Verdict:
         standing=standing,
         history=_history(run, diagnosis, standing),
         policy=run.policy,
-        rules=built_in_rules(),
+        rules=rules_for(run.policy, run.ref.job),
         switches=run.switches(),
         now=run.clock.now(),
     )

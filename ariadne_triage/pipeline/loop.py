@@ -6,9 +6,9 @@ import uuid
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
-from ariadne_triage.clients.hermes import Hermes
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.kubernetes import Kubernetes
+from ariadne_triage.diagnosis.advisers import Advisers
 from ariadne_triage.errors import TemporaryError
 from ariadne_triage.evidence.context.gathering import Sources
 from ariadne_triage.pipeline.close import close
@@ -25,13 +25,13 @@ def new_owner() -> str:
     return f"process/{socket.gethostname()}/{os.getpid()}/{uuid.uuid4().hex}"
 
 
-def handle(run: Run, jenkins: Jenkins, sources: Sources | None, hermes: Hermes | None) -> Outcome:
+def handle(run: Run, jenkins: Jenkins, sources: Sources | None, advisers: Advisers) -> Outcome:
     """Take one event as far as it goes, and return the last step's outcome."""
     with ExitStack() as cleanup:
         cleanup.callback(close, run)
         steps: dict[Step, Callable[[], Outcome]] = {
             Step.EVIDENCE: lambda: evidence(run, jenkins, sources),
-            Step.DIAGNOSE: lambda: diagnose(run, hermes),
+            Step.DIAGNOSE: lambda: diagnose(run, advisers),
             Step.GATE: lambda: gate(run, jenkins),
             Step.REPAIR: lambda: repair(run, jenkins, lambda: cleanup.enter_context(closing(Kubernetes()))),
             Step.REBUILD: lambda: rebuild(run, jenkins),

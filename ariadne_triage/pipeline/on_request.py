@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 
-from ariadne_triage.clients.hermes import Hermes
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.kubernetes import Kubernetes
 from ariadne_triage.config.settings import Settings
+from ariadne_triage.diagnosis.advisers import Advisers
 from ariadne_triage.errors import InputError, NotFoundError
 from ariadne_triage.evidence.attachments import Attachments
 from ariadne_triage.evidence.context.gathering import Sources
@@ -41,7 +41,7 @@ class Triage:
         with ExitStack() as stack:
             run = self._run(stack, ref, stored=False)
             evidence.from_file(run, chunks, self.attached)
-            return _examine(run, None, self._hermes(stack))
+            return _examine(run, None, self._advisers(stack))
 
     def build(self, ref: BuildRef, base_url: str | None = None) -> IncidentReport:
         """Another Jenkins than the configured one gets no credentials and no sources, and nothing is done there."""
@@ -55,23 +55,22 @@ class Triage:
     def _build(self, jenkins: Jenkins, sources: Sources | None, ref: BuildRef) -> IncidentReport:
         ref = _as_jenkins_spells_it(jenkins, ref)
         with ExitStack() as stack:
-            hermes = self._hermes(stack)
+            advisers = self._advisers(stack)
             if self.switches.triage and listed(ref.job, self.switches.jobs) and not self.attached:
                 run = self._run(stack, ref, stored=True)
-                loop.handle(run, jenkins, sources, hermes)
+                loop.handle(run, jenkins, sources, advisers)
                 if report := report_on(run):
                     return report
             run = self._run(stack, ref, stored=False)
             evidence.from_build(run, jenkins, sources, evidence.finished_build(run, jenkins), self.attached)
-            return _examine(run, jenkins, hermes)
+            return _examine(run, jenkins, advisers)
 
     def _run(self, stack: ExitStack, ref: BuildRef, *, stored: bool) -> Run:
         store = stack.enter_context(closing(SqliteStore(self.settings.database if stored else None)))
         return Run(ref, loop.new_owner(), store, self.policy, lambda: self.switches, Redactor(self.settings.secrets))
 
-    def _hermes(self, stack: ExitStack) -> Hermes | None:
-        hermes = Hermes.configured(self.settings)
-        return hermes and stack.enter_context(closing(hermes))
+    def _advisers(self, stack: ExitStack) -> Advisers:
+        return stack.enter_context(closing(Advisers.configured(self.settings)))
 
 
 def report_on(run: Run) -> IncidentReport | None:
@@ -87,11 +86,11 @@ def _as_jenkins_spells_it(jenkins: Jenkins, ref: BuildRef) -> BuildRef:
         raise InputError(f"Jenkins has no build at {jenkins.url_of(ref)}, or hides it from this user") from error
 
 
-def _examine(run: Run, jenkins: Jenkins | None, hermes: Hermes | None) -> IncidentReport:
+def _examine(run: Run, jenkins: Jenkins | None, advisers: Advisers) -> IncidentReport:
     """The reading steps alone."""
     if (result := run.evidence().bundle.jenkins.result) in ("SUCCESS", "NOT_BUILT"):
         run.note(Kind.STOOD_DOWN, f"the build ended as {result}", reason=Reason.BUILD_NOT_FAILED)
-    elif diagnose(run, hermes) is Onward.DIAGNOSED:
+    elif diagnose(run, advisers) is Onward.DIAGNOSED:
         gate(run, jenkins)
     report = report_on(run)
     assert report

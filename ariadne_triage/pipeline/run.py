@@ -31,6 +31,12 @@ class Run:
     """Reads them afresh at each call."""
     redact: Redactor
     clock: Clock = field(default_factory=Clock)
+    lasting: Store | None = None
+    """Set for a look whose own records are thrown away. Memory is read there, and the budget is kept there."""
+
+    @property
+    def shared(self) -> Store:
+        return self.lasting or self.store
 
     def incident(self) -> Incident:
         return self._owned(find(self.store, Incident, self.ref.name))

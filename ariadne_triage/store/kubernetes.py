@@ -1,6 +1,7 @@
 """Records as custom resources in the installation's namespace."""
 
 import json
+from collections.abc import Iterator
 
 from ariadne_triage.clients.kubernetes import CustomObject, Kubernetes, Resource
 from ariadne_triage.errors import NotFoundError
@@ -35,6 +36,9 @@ class KubernetesStore:
     def of_job(self, kind: type[S], job: str) -> list[S]:
         found = self._cluster.select(self._resource(kind), f"{JOB_LABEL}={job_label(job)}")
         return [_record(kind, item) for item in found]
+
+    def each(self, kind: type[S]) -> Iterator[S]:
+        return (_record(kind, item) for item in self._cluster.select(self._resource(kind), JOB_LABEL))
 
     def _resource(self, kind: type[Stored]) -> Resource:
         return Resource(API, self._namespace, kind.plural)

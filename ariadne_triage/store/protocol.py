@@ -3,7 +3,8 @@
 import json
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from pydantic import ValidationError
@@ -32,6 +33,9 @@ class Store(Protocol):
 
     def of_job(self, kind: type[S], job: str) -> list[S]: ...
 
+    def each(self, kind: type[S]) -> Iterator[S]:
+        """Every record of a kind, read a page at a time."""
+
 
 def find(store: Store, kind: type[S], name: str) -> S | None:
     found = store.read(kind, name)
@@ -53,6 +57,16 @@ def update(store: Store, kind: type[S], name: str, change: Callable[[S], S]) -> 
         else:
             return changed
     raise TemporaryError(f"{kind.kind} {name} keeps changing; try again")
+
+
+def upsert(store: Store, blank: S, change: Callable[[S], S]) -> S:
+    """`update`, starting from `blank` if the store holds no record of its name."""
+    with suppress(NotFoundError):
+        return update(store, type(blank), blank.name, change)
+    with suppress(ConflictError):
+        store.create(first := change(blank))
+        return first
+    return update(store, type(blank), blank.name, change)
 
 
 def decode(kind: type[S], name: str, text: str) -> S:

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,12 @@ class SqliteStore:
     def of_job(self, kind: type[S], job: str) -> list[S]:
         rows, _ = self._execute("SELECT name, body FROM records WHERE kind = ? AND job = ?", kind.kind, job)
         return [decode(kind, name, body) for name, body in rows]
+
+    def each(self, kind: type[S]) -> Iterator[S]:
+        page, last = "SELECT name, body FROM records WHERE kind = ? AND name > ? ORDER BY name LIMIT 200", ""
+        while rows := self._execute(page, kind.kind, last)[0]:
+            yield from (decode(kind, name, body) for name, body in rows)
+            last = rows[-1][0]
 
     def _execute(self, statement: str, *values: str | int) -> tuple[list[Any], int]:
         """The rows that it returned, and the number that it changed."""

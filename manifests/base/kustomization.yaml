@@ -4,6 +4,7 @@ namespace: ariadne
 resources:
   - namespace.yaml
   - crds.yaml
+  - crds-learning.yaml
   - accounts.yaml
   - rbac.yaml
   - labels-only.yaml

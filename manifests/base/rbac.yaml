@@ -23,6 +23,7 @@ kind: Role
 metadata: {name: ariadne-evidence}
 rules:
   - {apiGroups: [ariadne-triage.dev], resources: [incidents, evidences], verbs: [create]}
+  - {apiGroups: [ariadne-triage.dev], resources: [flakytests], verbs: [get, create, update]}
   - {apiGroups: [ariadne-triage.dev], resources: [counters], verbs: [get]}
   - {apiGroups: [ariadne-triage.dev], resources: [claims], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ariadne-switches], verbs: [get]}
@@ -39,6 +40,8 @@ kind: Role
 metadata: {name: ariadne-diagnose}
 rules:
   - {apiGroups: [ariadne-triage.dev], resources: [evidences], verbs: [get, update]}
+  - {apiGroups: [ariadne-triage.dev], resources: [memorycells, budgets], verbs: [get, create, update]}
+  - {apiGroups: [ariadne-triage.dev], resources: [memoryindexes], verbs: [get, list, create, update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -52,7 +55,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: ariadne-gate}
 rules:
-  - {apiGroups: [ariadne-triage.dev], resources: [evidences, counters], verbs: [get]}
+  - {apiGroups: [ariadne-triage.dev], resources: [evidences, counters, memorycells], verbs: [get]}
   - {apiGroups: [ariadne-triage.dev], resources: [claims], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ariadne-switches], verbs: [get]}
 ---
@@ -71,6 +74,7 @@ kind: Role
 metadata: {name: ariadne-close}
 rules:
   - {apiGroups: [argoproj.io], resources: [workflows], verbs: [patch]}
+  - {apiGroups: [ariadne-triage.dev], resources: [memorycells], verbs: [get, update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -37,6 +37,9 @@ def test_the_demo_prints_the_public_json(ariadne):
         "reason",
         "evidence",
         "diagnosis",
+        "basis",
+        "memory",
+        "usage",
         "verdict",
         "events",
     ]

@@ -8,6 +8,7 @@ import pytest
 
 from ariadne_triage.demo.jenkins.jobs import user_cause
 from ariadne_triage.demo.serving import Response
+from ariadne_triage.diagnosis.advisers import Advisers
 from ariadne_triage.errors import NotOwnerError, PermanentError, RefusedError
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.pipeline.close import close
@@ -51,7 +52,7 @@ def allowed(world):
     """A run that the gate has just allowed to repair."""
     world.with_repair()
     run, jenkins = world.run(world.red(STALE_LOCK)), world.client()
-    assert [evidence(run, jenkins, None), diagnose(run, None), gate(run, jenkins)][-1] == "repair_allowed"
+    assert [evidence(run, jenkins, None), diagnose(run, Advisers()), gate(run, jenkins)][-1] == "repair_allowed"
     return run
 
 
@@ -156,12 +157,12 @@ def test_close_hands_over_after_a_step_that_left_no_word(world, allowed):
     assert close(allowed).last_move.detail == "a step crashed or timed out after authorized"
 
 
-MOMENTS = 33  # Just before and just after each write of a repaired incident.
+MOMENTS = 30  # Just before and just after each write of a repaired incident.
 # The moments after which a second try must not go on.
 UNKNOWABLE = {
-    **dict.fromkeys((15, 16, 24, 25), "action_already_taken"),  # Between a claim and the record of its request.
-    **dict.fromkeys((17, 18), "repair_outcome_unknown"),  # Between that record and the queue id's.
-    26: "rebuild_outcome_unknown",  # Recorded and never sent. Once sent, its build is found by its cause.
+    **dict.fromkeys((13, 14, 21, 22), "action_already_taken"),  # Between a claim and the record of its request.
+    **dict.fromkeys((15, 16), "repair_outcome_unknown"),  # Between that record and the queue id's.
+    23: "rebuild_outcome_unknown",  # Recorded and never sent. Once sent, its build is found by its cause.
 }
 
 
@@ -170,7 +171,13 @@ def test_a_step_killed_at_any_write_and_run_again_does_nothing_twice(world, mome
     world.with_repair()
     run, jenkins, world.clock.speed = world.run(world.red(STALE_LOCK)), world.client(), 100
     doomed, deaths = replace(run, store=DyingStore(world.store, moment)), 0
-    steps = [(evidence, jenkins, None), (diagnose, None), (gate, jenkins), (repair, jenkins, None), (rebuild, jenkins)]
+    steps = [
+        (evidence, jenkins, None),
+        (diagnose, Advisers()),
+        (gate, jenkins),
+        (repair, jenkins, None),
+        (rebuild, jenkins),
+    ]
     for step, *clients in steps:
         for attempt in (doomed, run):
             try:

@@ -31,7 +31,7 @@ def test_each_step_has_its_own_account_and_only_its_own_credentials():
     }
     assert secrets == {
         "ariadne-evidence": {"ariadne-jenkins-reader", "ariadne-opensearch", "ariadne-opensearch-tls"},
-        "ariadne-diagnose": {"ariadne-hermes"},
+        "ariadne-diagnose": {"ariadne-hermes", "ariadne-model"},
         "ariadne-gate": {"ariadne-jenkins-reader"},
         "ariadne-repair": {"ariadne-jenkins-builder"},
         "ariadne-rebuild": {"ariadne-jenkins-builder"},

@@ -95,7 +95,7 @@ spec:
         factor: 3
   - name: diagnose
     serviceAccountName: ariadne-diagnose
-    timeout: 900s
+    timeout: 1500s
     container:
       image: ariadne-steps
       imagePullPolicy: IfNotPresent
@@ -119,6 +119,12 @@ spec:
           secretKeyRef:
             name: ariadne-hermes
             key: HERMES_API_KEY
+            optional: true
+      - name: ARIADNE_MODEL_API_KEY
+        valueFrom:
+          secretKeyRef:
+            name: ariadne-model
+            key: ARIADNE_MODEL_API_KEY
             optional: true
       envFrom:
       - configMapRef:

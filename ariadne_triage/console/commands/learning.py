@@ -1,0 +1,5 @@
+"""Commands that report what outcomes have taught."""
+
+import typer
+
+app = typer.Typer()

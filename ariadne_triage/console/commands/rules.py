@@ -1,0 +1,5 @@
+"""Commands for the rules."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,44 @@
+"""The installation that a command is about: this machine's, or one in a cluster."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from ariadne_triage.clients.kubernetes import Kubernetes
+from ariadne_triage.config.policy import parse_policy
+from ariadne_triage.config.settings import Settings
+from ariadne_triage.config.switches import switches_from
+from ariadne_triage.errors import InputError, NotFoundError
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.switches import Switches
+from ariadne_triage.store.kubernetes import KubernetesStore
+from ariadne_triage.store.protocol import Store
+from ariadne_triage.store.sqlite import SqliteStore
+
+
+class Installation(NamedTuple):
+    store: Store
+    policy: Policy
+    switches: Switches
+    settings: Settings
+
+
+@contextmanager
+def installation(namespace: str | None, environment: Mapping[str, str]) -> Iterator[Installation]:
+    settings = Settings.read(environment)
+    if namespace is None:
+        policy, switches = settings.policy(), switches_from(environment)
+        with closing(SqliteStore(settings.database)) as store:
+            yield Installation(store, policy, switches, settings)
+        return
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", namespace):
+        raise InputError(f"{namespace!r} is not the name of a namespace")
+    with closing(Kubernetes(environment.get("KUBECONFIG") or None)) as cluster:
+        try:
+            text = cluster.config_map(namespace, "ariadne-policy").get("policy.yaml", "")
+            switches = switches_from(cluster.config_map(namespace, "ariadne-switches"))
+        except NotFoundError as error:
+            raise InputError(f"Ariadne is not installed in the namespace {namespace} ({error})") from error
+        policy = parse_policy(text.encode(), f"in {namespace}/ariadne-policy")
+        yield Installation(KubernetesStore(cluster, namespace), policy, switches, settings)
