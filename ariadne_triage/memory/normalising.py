@@ -1,0 +1,64 @@
+"""Taking out of a line what differs between two showings of one failure. A change needs a new fingerprint version."""
+
+import re
+
+MAX_LINE = 400
+
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
+_UNIT = r"(?:[nµum]?s|m|h|sec(?:ond)?s?|millis(?:econds?)?|min(?:ute)?s?|h(?:ou)?rs?|days?|[kKMGT]i?B?|bytes?)"
+_ZONE = r"(?:[AP]M|Z|[A-Z]{1,3}T|UTC|[+-]\d\d:?\d\d)\b"
+_PATH = r"[^\s'\"`:,;()\[\]]"
+
+# In this order: each may leave what a later one takes.
+_VARYING = [
+    (re.compile(pattern), mark)
+    for pattern, mark in (
+        (r"^#\d+ (?:\d+\.\d+ )?|^\[gw\d+\] ", ""),
+        (rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}},? )?(?:\d\d?[ -]{_MONTH}[ -]|{_MONTH} +\d\d?,? )", "0 "),
+        (
+            rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T _])?\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: ?{_ZONE})*",
+            "0",
+        ),
+        (r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "0"),
+        (r"\b\d{1,3}(?:\.\d{1,3}){3}\b|\[[0-9a-fA-F:]*::?[0-9a-fA-F]*:[0-9a-fA-F:]*\]|\blocalhost\b", "0"),
+        (r"(://[^\s?]*)\?[^\s'\"]*", r"\1"),
+        (r"\\+", "/"),
+        (rf"(?:\b[A-Z]:)?(?:/{_PATH}*?)?/(?:workspaces?|ws)/(?:(?!/){_PATH})+/?", ""),
+        (rf"(?:\b[A-Z]:)?(?:/{_PATH}*?)?/(?:tmp|Temp|var/folders)/{_PATH}*", "TMP"),
+        (r"(?:\b[A-Z]:)?/(?:(?:home|Users)/[\w.-]+|root)/", "~/"),
+        (r"@\d+(?=[/@])|(?<=durable-)\w+|(?<=script\.sh)\.copy", ""),
+        # Jenkins' own ways of naming an agent.
+        (r"(Remote call (?:on|to)|Cannot contact|[Cc]onnection from) \S+", r"\1 0"),
+        (r'\S+(?= (?:was deleted|was marked offline|is offline|seems to be removed))|(?<=Channel )"[^"]*"', "0"),
+        (r"(?i)(agent|node|worker|slave|executor|runner|builder|host|vm)[-_]?\d+", r"\1"),
+        # Kubernetes makes up the ends of names from consonants and digits.
+        (r"(?:-[bcdfghj-np-tv-xz0-9]{8,10})?(?:-[bcdfghj-np-tv-xz0-9]{5})+\b(?<!CVE-\d{4}-\d{5})", "-0"),
+        (r"\b0x[0-9a-fA-F]+\b|(?<![A-Za-z0-9])(?=[a-f]*\d|[a-f]{8})[0-9a-f]{6,}(?![A-Za-z0-9])", "0"),
+        (rf"(?<![\w.])(?:\d+(?:[.,]\d+)? ?{_UNIT}(?![A-Za-z]) ?)+", "0 "),
+    )
+]
+# The numbers that tell one failure from another: codes, versions, and the short ends of names such as `test_step2`.
+_NUMBER = re.compile(
+    r"(CVE-\d+-\d+|\b[A-Z]{1,5}\d{3,5}\b|(?<=[a-zA-Z_])\d{1,3}(?!\d)(?:\.\d+)*|(?:[=@~^]|\d+\.)\d+(?:\.\d+)+"
+    r"|(?i:code|status|errno|signal|error|http(?:/[\d.]+)?|returned|response)(?: is)?[ :=(]{1,2}\d{1,3}\b(?![.:]\d)"
+    r"|(?<![:\d])[45]\d\d (?=[A-Z][a-z]+)|curl: \(\d+\))"
+    r"|\d+(?:[.,:]\d+)*"
+)
+_LONG_WORD = re.compile(r"[A-Za-z0-9]{8,}")
+_ZEROS = re.compile(r"\b0(?:[-/:., ]+0\b)+")
+
+
+def normalised(line: str, job: str) -> str:
+    # A job in a folder has a workspace of several parts.
+    text = line[: 4 * MAX_LINE].strip().replace(f"workspace/{job}", "workspace/job")
+    for pattern, mark in _VARYING:
+        text = pattern.sub(mark, text)
+    text = _LONG_WORD.sub(lambda word: "0" if _is_made_up(word[0]) else word[0], text)
+    text = _NUMBER.sub(lambda number: number[1] or "0", text)
+    return " ".join(_ZEROS.sub("0", text).split())[:MAX_LINE]
+
+
+def _is_made_up(word: str) -> bool:
+    """`x7k2m9qp` is, and `testMd5ToBase64` is not."""
+    numbers = len(re.findall(r"\d+", word))
+    return numbers >= 4 or (numbers >= 2 and not re.search(r"[a-z]{6}|[a-z]{2}[A-Z][a-z]|[A-Z][a-z]{3}", word))
