@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from ariadne_triage.console.commands import learning, rules
+from ariadne_triage.console.commands import feedback, learning, rules
 from ariadne_triage.console.commands.options import AsJson
 from ariadne_triage.demo.names import ScenarioName
 
@@ -22,6 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(rules.app)
+app.add_typer(feedback.app)
 app.add_typer(learning.app)
 
 Baselines = Annotated[

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ariadne_triage.evidence.text import one_line
-from ariadne_triage.model.diagnosis import Diagnosis
+from ariadne_triage.evidence.text import clip, one_line
+from ariadne_triage.model.basis import Basis
+from ariadne_triage.model.diagnosis import Diagnosis, Tier
 from ariadne_triage.model.evidence import Bundle, JenkinsEvidence
 from ariadne_triage.model.incident import Kind, State
+from ariadne_triage.model.recollection import Recollection
 from ariadne_triage.model.report import IncidentReport
 
 if TYPE_CHECKING:
@@ -17,7 +19,6 @@ Row = tuple[str, str]
 
 _LISTED, _DETAIL_LINES = 5, 6
 _ACTS = {
-    Kind.TIER_FAILED: "Hermes",
     Kind.AUTHORIZED: "Gate",
     Kind.REPAIR_REQUESTED: "Repair",
     Kind.REPAIR_FINISHED: "",
@@ -64,10 +65,14 @@ def _results(build: JenkinsEvidence) -> Iterator[Row]:
 
 def _story(report: IncidentReport) -> Iterator[Row]:
     if report.diagnosis:
-        yield from _diagnosis(report.diagnosis)
+        yield from _diagnosis(report.diagnosis, report.basis or Basis())
     if report.evidence:
         yield from _results(report.evidence.jenkins)
+    if report.memory:
+        yield from _memory(report.memory)
     if report.diagnosis:
+        silent = (event for event in report.events if event.kind is Kind.TIER_FAILED)
+        yield from (((event.tier or Tier.HERMES).capitalize(), f"no answer: {event.detail}") for event in silent)
         yield from ((_ACTS[event.kind], event.detail) for event in report.events if event.kind in _ACTS)
     if report.evidence and report.evidence.jenkins.source == "file" and report.diagnosis:
         if report.diagnosis.requested_action:
@@ -82,8 +87,21 @@ def _story(report: IncidentReport) -> Iterator[Row]:
         yield from (("", f"also: {check.detail}") for check in report.verdict.refusals[1:])
 
 
-def _diagnosis(diagnosis: Diagnosis) -> Iterator[Row]:
-    yield "Diagnosis", f"{diagnosis.classification} (by {diagnosis.tier}, confidence {diagnosis.confidence:g})"
+def _diagnosis(diagnosis: Diagnosis, basis: Basis) -> Iterator[Row]:
+    who = f"{diagnosis.tier} {basis.model}" if diagnosis.tier is Tier.MODEL and basis.model else diagnosis.tier
+    yield "Diagnosis", f"{diagnosis.classification} (by {who}, confidence {diagnosis.confidence:g})"
     yield from (("", inference) for inference in diagnosis.inferences)
     for index, fact in enumerate(diagnosis.facts):
-        yield "" if index else "Evidence", f"{fact.reference}: {fact.statement}"
+        mark = "[not found in the evidence] " if index in basis.unverified_facts else ""
+        yield "" if index else "Evidence", f"{mark}{fact.reference}: {fact.statement}"
+
+
+def _memory(memory: Recollection) -> Iterator[Row]:
+    for past in memory.similar:
+        known = f"{past.classification} ({past.trust})" if past.classification else ""
+        if past.by == "fingerprint":
+            reopens = f"reopens {memory.reopens}" if memory.reopens else f"last in {past.incident_id}"
+            yield "Seen", "; ".join(filter(None, (f"{past.seen} time(s) before, {reopens}", known, past.resolution)))
+        else:
+            yield "Similar", f"{past.incident_id} ({past.similarity:g} by {past.by}): {clip(past.failure, 100)}"
+            yield "", "; ".join(filter(None, (known, past.resolution)))

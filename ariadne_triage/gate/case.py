@@ -6,6 +6,7 @@ from ariadne_triage.model.claim import Slot
 from ariadne_triage.model.diagnosis import Diagnosis
 from ariadne_triage.model.evidence import Bundle
 from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.model.policy import Action, Policy
 from ariadne_triage.model.record import Record
 from ariadne_triage.model.rules import Rule
@@ -38,6 +39,8 @@ class History(Record):
     unsettled: str | None = None
     """Another incident of this job whose action may still be running."""
     slots: tuple[Slot, ...] = ()
+    cell: MemoryCell | None = None
+    """What is remembered of this very failure. It can only forbid."""
 
 
 class Case(Record):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from ariadne_triage.gate.case import Case, Standing
+from ariadne_triage.model import lessons
 from ariadne_triage.model.claim import cap_problem
 from ariadne_triage.model.diagnosis import TRANSIENT
 from ariadne_triage.model.globs import listed
@@ -186,6 +187,20 @@ def _not_own_build(case: Case, standing: Standing) -> Problem:
 
 
 @_of_action
+def _not_corrected(case: Case, action: Action) -> Problem:
+    return lessons.corrected(cell, action.classification) if (cell := case.history.cell) else None
+
+
+def _retries_help(case: Case) -> Problem:
+    cell, limit = case.history.cell, case.policy.memory.failed_retries
+    return lessons.futile(cell, case.action_id or "", limit, case.now) if cell else None
+
+
+def _not_chronic(case: Case) -> Problem:
+    return lessons.chronic(cell, case.policy.memory.chronic_days, case.now) if (cell := case.history.cell) else None
+
+
+@_of_action
 def _within_caps(case: Case, action: Action) -> Problem:
     return cap_problem(case.history.slots, case.ref, action.caps)
 
@@ -229,6 +244,9 @@ CHECKS: tuple[tuple[str, Reason, Test], ...] = (
     ("fault_not_shared", Reason.SHARED_FAULT, _fault_not_shared),
     ("no_unsettled_claim", Reason.UNSETTLED_CLAIM, _no_unsettled_claim),
     ("not_own_build", Reason.OWN_BUILD, _not_own_build),
+    ("not_corrected", Reason.DIAGNOSIS_CORRECTED, _not_corrected),
+    ("retries_help", Reason.RETRIES_DO_NOT_HELP, _retries_help),
+    ("not_chronic", Reason.CHRONIC_FAILURE, _not_chronic),
     ("within_caps", Reason.CAP_REACHED, _within_caps),
     ("remediation_enabled", Reason.REMEDIATION_DISABLED, _remediation_enabled),
     ("action_automatic", Reason.ACTION_NOT_AUTOMATIC, _action_automatic),

@@ -29,3 +29,5 @@ class Recollection(Record):
     """The incident that had this failure within the six hours before."""
     reopenings: int = 0
     similar: tuple[Similar, ...] = ()
+    embedding_error: str | None = None
+    """Why, with an endpoint configured, likeness was judged by words alone."""

@@ -1,8 +1,9 @@
-"""The exit handler. Steps close an incident themselves, so one that is still open here has lost a step."""
+"""The exit handler, which tells memory the outcome. Steps close an incident themselves: an open one has lost a step."""
 
 from contextlib import suppress
 
-from ariadne_triage.errors import NotOwnerError
+from ariadne_triage.errors import NotOwnerError, PermanentError
+from ariadne_triage.memory import learning
 from ariadne_triage.model.incident import Incident, Kind
 from ariadne_triage.model.reasons import Reason
 from ariadne_triage.pipeline.run import Run
@@ -15,4 +16,10 @@ def close(run: Run) -> Incident | None:
         last = run.incident().events[-1]
         cause = last.detail if last.kind is Kind.STEP_FAILED else f"a step crashed or timed out after {last.kind}"
         run.hand_over(Reason.STEP_FAILED, cause)
-    return find(run.store, Incident, run.ref.name)
+    incident = find(run.store, Incident, run.ref.name)
+    if incident and incident.owner == run.owner:
+        try:
+            learning.note_outcome(run.store, incident)
+        except PermanentError as error:
+            run.say(f"the outcome was not remembered: {error}")
+    return incident

@@ -3,35 +3,86 @@
 from ariadne_triage.diagnosis import rules
 from ariadne_triage.diagnosis.advisers import Advisers
 from ariadne_triage.diagnosis.catalogue import rules_for
+from ariadne_triage.memory import answering
+from ariadne_triage.model import lessons
 from ariadne_triage.model.basis import Answered
 from ariadne_triage.model.diagnosis import UNKNOWN, Tier
+from ariadne_triage.model.evidence import Bundle
 from ariadne_triage.model.incident import Kind
+from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.model.reasons import Reason
 from ariadne_triage.pipeline.consult import Silence, ask
+from ariadne_triage.pipeline.remember import MODELS, Remembered, fit_to_send, keep_draft, remember
 from ariadne_triage.pipeline.routing import Onward, Outcome
 from ariadne_triage.pipeline.run import Run
+
+_NO_ANSWER = {
+    Tier.HERMES: Silence(Reason.HERMES_NOT_CONFIGURED, "no tier of this job could answer; set HERMES_API_URL"),
+    Tier.MODEL: Silence(
+        Reason.MODEL_NOT_CONFIGURED, "no tier of this job could answer; set ARIADNE_TESTING_TRIAGE_MODEL_URL"
+    ),
+    Tier.MEMORY: Silence(Reason.NOT_REMEMBERED, "memory, this job's only tier, has nothing promoted for this failure"),
+}
+_SURE_ENOUGH_TO_ELABORATE = 0.5
 
 
 def diagnose(run: Run, advisers: Advisers) -> Outcome:
     if run.incident().diagnosis:
         return Onward.DIAGNOSED
-    bundle = run.evidence().bundle
+    bundle, tiers = run.evidence().bundle, run.policy.settings_for(run.ref.job).tiers
+    known = remember(run, advisers, bundle)
     best: Answered | None = None
-    silence = Silence(Reason.HERMES_NOT_CONFIGURED, "this job's only tier is hermes; set HERMES_API_URL")
-    for tier in run.policy.settings_for(run.ref.job).tiers:
-        if tier is Tier.RULES:
-            answer: Answered | Silence | None = rules.diagnose(bundle, run.policy, rules_for(run.policy, run.ref.job))
-        else:
-            answer = ask(run, advisers, tier, bundle, ())
+    silence = next((unanswered for tier, unanswered in _NO_ANSWER.items() if tier in tiers), None)
+    for tier in tiers:
+        # A model is asked once about a failure that a rule can name. Its draft is shown with every later incident.
+        if tier in MODELS and best and _is_named(best, known.cell) and known.cell.draft:
+            continue
+        answer = _answer(run, advisers, tier, bundle, known)
         if isinstance(answer, Silence):
             silence = answer
             run.note(Kind.TIER_FAILED, answer.detail, reason=answer.reason, tier=tier)
-        elif answer and (best is None or answer.diagnosis.classification != UNKNOWN):
+        elif answer and (best is None or _outranks(answer, best, known.cell)):
             best = answer
-        if best and (not best.diagnosis.human_required or best.diagnosis.tier is not Tier.RULES):
-            break
+            if _settles(best, known.cell):
+                break
     if best is None:
+        assert silence  # The rules always answer.
         return run.hand_over(*silence)
     said = f"{best.diagnosis.classification} at {best.diagnosis.confidence:g}, by {best.diagnosis.tier}"
     run.record(run.event(Kind.DIAGNOSED, said), diagnosis=best.diagnosis, basis=best.basis)
     return Onward.DIAGNOSED
+
+
+def _answer(run: Run, advisers: Advisers, tier: Tier, bundle: Bundle, known: Remembered) -> Answered | Silence | None:
+    if tier is Tier.RULES:
+        return rules.diagnose(bundle, run.policy, rules_for(run.policy, run.ref.job))
+    if tier is Tier.MEMORY:
+        return answering.answer(known.cell, known.found, bundle, run.policy, run.clock.now())
+    answer = ask(run, advisers, tier, bundle, fit_to_send(run, tier, known.similar))
+    if isinstance(answer, Answered) and answer.diagnosis.incident_id == run.ref.id:
+        keep_draft(run, known, answer.diagnosis)
+    return answer
+
+
+def _outranks(later: Answered, best: Answered, cell: MemoryCell) -> bool:
+    new, old = later.diagnosis, best.diagnosis
+    if new.classification == UNKNOWN:
+        return old.classification == UNKNOWN and new.tier in MODELS
+    if old.classification == UNKNOWN or lessons.corrected(cell, old.classification):
+        return True
+    if new.tier is Tier.MEMORY:
+        # A rule may see a cause in this build that the one which a rebuild mended did not have.
+        return bool(cell.verdict) or new.classification == old.classification or not best.basis.specific
+    return new.confidence >= (_SURE_ENOUGH_TO_ELABORATE if new.classification == old.classification else old.confidence)
+
+
+def _settles(best: Answered, cell: MemoryCell) -> bool:
+    """What the rules can name but not mend is bound for a person, who is better served by memory or a model."""
+    diagnosis = best.diagnosis
+    if diagnosis.tier is Tier.RULES:
+        return not diagnosis.human_required and _is_named(best, cell)
+    return diagnosis.classification != UNKNOWN
+
+
+def _is_named(best: Answered, cell: MemoryCell) -> bool:
+    return best.basis.specific and not lessons.corrected(cell, best.diagnosis.classification)

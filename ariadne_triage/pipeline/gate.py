@@ -6,14 +6,18 @@ from ariadne_triage.diagnosis.catalogue import rules_for
 from ariadne_triage.errors import PermanentError
 from ariadne_triage.gate.case import Case, History, Standing
 from ariadne_triage.gate.checks import decide
+from ariadne_triage.memory.fingerprint import fingerprint
 from ariadne_triage.model.claim import Claim
 from ariadne_triage.model.diagnosis import Diagnosis
+from ariadne_triage.model.evidence import Bundle
 from ariadne_triage.model.incident import Kind
+from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.model.reasons import Reason
 from ariadne_triage.model.verdict import Verdict
 from ariadne_triage.pipeline import lineage
 from ariadne_triage.pipeline.routing import Onward, Outcome
 from ariadne_triage.pipeline.run import Run
+from ariadne_triage.store.protocol import find
 
 
 def gate(run: Run, jenkins: Jenkins | None) -> Outcome:
@@ -29,13 +33,13 @@ def look(run: Run, jenkins: Jenkins | None) -> Verdict:
     diagnosis = run.incident().diagnosis
     if diagnosis is None:
         raise PermanentError(f"{run.ref.id} has no diagnosis")
-    standing = _standing(run, jenkins) if jenkins else None
+    bundle, standing = run.evidence().bundle, _standing(run, jenkins) if jenkins else None
     case = Case(
         ref=run.ref,
-        bundle=run.evidence().bundle,
+        bundle=bundle,
         diagnosis=diagnosis,
         standing=standing,
-        history=_history(run, diagnosis, standing),
+        history=_history(run, bundle, diagnosis, standing),
         policy=run.policy,
         rules=rules_for(run.policy, run.ref.job),
         switches=run.switches(),
@@ -75,7 +79,7 @@ def _standing(run: Run, jenkins: Jenkins) -> Standing:
     )
 
 
-def _history(run: Run, diagnosis: Diagnosis, standing: Standing | None) -> History:
+def _history(run: Run, bundle: Bundle, diagnosis: Diagnosis, standing: Standing | None) -> History:
     action, now = diagnosis.requested_action.id if diagnosis.requested_action else None, run.clock.now()
     of_job = run.store.of_job(Claim, run.ref.job)
     # The repair that this run has just made is the first half of the same action.
@@ -85,4 +89,6 @@ def _history(run: Run, diagnosis: Diagnosis, standing: Standing | None) -> Histo
         acted_relative=lineage.acted_relative(run, standing.waiting_upstream if standing else ()),
         unsettled=claims.unsettled(run.store, of_job, run.ref, now),
         slots=claims.slots(run.store, action, now) if action else (),
+        # Unreadable, it may hold a correction, so the step fails. With no action asked for, it could forbid nothing.
+        cell=find(run.shared, MemoryCell, fingerprint(bundle.jenkins).id) if action and standing else None,
     )

@@ -1,7 +1,7 @@
 """Triage that a person asks for. Unlike an event it always diagnoses, and what is no incident is not stored."""
 
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 
 from ariadne_triage.clients.jenkins.client import Jenkins
@@ -67,7 +67,18 @@ class Triage:
 
     def _run(self, stack: ExitStack, ref: BuildRef, *, stored: bool) -> Run:
         store = stack.enter_context(closing(SqliteStore(self.settings.database if stored else None)))
-        return Run(ref, loop.new_owner(), store, self.policy, lambda: self.switches, Redactor(self.settings.secrets))
+        redact, lasting = Redactor(self.settings.secrets), None if stored else self._lasting(stack) or store
+        return Run(ref, loop.new_owner(), store, self.policy, lambda: self.switches, redact, lasting=lasting)
+
+    def _lasting(self, stack: ExitStack) -> SqliteStore | None:
+        """This machine's store, for its memory. It is made for a mere look only if a model's budget must be kept."""
+        settings = self.settings
+        if settings.hermes_api_url or settings.ariadne_testing_triage_model_url or settings.ariadne_embeddings_url:
+            return stack.enter_context(closing(SqliteStore(settings.database)))
+        with suppress(InputError, OSError):
+            if settings.database.exists():
+                return stack.enter_context(closing(SqliteStore(settings.database)))
+        return None
 
     def _advisers(self, stack: ExitStack) -> Advisers:
         return stack.enter_context(closing(Advisers.configured(self.settings)))

@@ -95,3 +95,15 @@ metadata: {name: ariadne-sensor}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ariadne-sensor}
 subjects:
   - {kind: ServiceAccount, name: ariadne-sensor}
+---
+# For people: `ariadne feedback`, `stats` and `flaky`. It is bound to nobody.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: ariadne-operator}
+rules:
+  - {apiGroups: [ariadne-triage.dev], resources: [incidents], verbs: [get, list, update]}
+  - {apiGroups: [ariadne-triage.dev], resources: [evidences, claims, counters, budgets], verbs: [get, list]}
+  - apiGroups: [ariadne-triage.dev]
+    resources: [memorycells, memoryindexes, flakytests, suggestions]
+    verbs: [get, list, create, update]
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ariadne-switches, ariadne-policy], verbs: [get]}

@@ -79,7 +79,16 @@ def barring(job, stage):
     return {"policy__jobs": [{"match": [job], "no_retry_after_stages": [stage]}]}
 
 
+def remembering(**lists):
+    return {"history__cell": {"name": "v1-0", "failure": STALE_LOCK, "first_seen": NOW, **lists}}
+
+
+THEN = {"incident_id": "app/0", "at": NOW}
+WEEK = [NOW - timedelta(days=back) for back in range(5, 0, -1)]
 REFUSALS = [
+    ("diagnosis_corrected", remembering(conclusions=[{**THEN, "classification": "dependency", "proof": "corrected"}])),
+    ("retries_do_not_help", remembering(rebuilds=[{**THEN, "action": "unlock", "green": False}] * 3)),
+    ("chronic_failure", remembering(days=[{"day": at.date(), "seen": 1, "recovered_at": at} for at in WEEK])),
     ("build_not_confirmed", {"bundle__jenkins__source": "file"}),
     ("build_not_failed", {"standing__failed": False}),
     ("job_not_allowlisted", {"switches__ARIADNE_HERMES_AUTOTRIAGE_JOB_ALLOWLIST": "*,!app"}),

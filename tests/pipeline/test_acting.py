@@ -11,6 +11,7 @@ from ariadne_triage.demo.serving import Response
 from ariadne_triage.diagnosis.advisers import Advisers
 from ariadne_triage.errors import NotOwnerError, PermanentError, RefusedError
 from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.pipeline.close import close
 from ariadne_triage.pipeline.diagnose import diagnose
 from ariadne_triage.pipeline.evidence import evidence
@@ -157,12 +158,12 @@ def test_close_hands_over_after_a_step_that_left_no_word(world, allowed):
     assert close(allowed).last_move.detail == "a step crashed or timed out after authorized"
 
 
-MOMENTS = 30  # Just before and just after each write of a repaired incident.
+MOMENTS = 36  # Just before and just after each write of a repaired incident.
 # The moments after which a second try must not go on.
 UNKNOWABLE = {
-    **dict.fromkeys((13, 14, 21, 22), "action_already_taken"),  # Between a claim and the record of its request.
-    **dict.fromkeys((15, 16), "repair_outcome_unknown"),  # Between that record and the queue id's.
-    23: "rebuild_outcome_unknown",  # Recorded and never sent. Once sent, its build is found by its cause.
+    **dict.fromkeys((19, 20, 27, 28), "action_already_taken"),  # Between a claim and the record of its request.
+    **dict.fromkeys((21, 22), "repair_outcome_unknown"),  # Between that record and the queue id's.
+    29: "rebuild_outcome_unknown",  # Recorded and never sent. Once sent, its build is found by its cause.
 }
 
 
@@ -190,3 +191,6 @@ def test_a_step_killed_at_any_write_and_run_again_does_nothing_twice(world, mome
     incident = close(run)
     assert (deaths, len(world.posts)) == (moment < MOMENTS, len(set(world.posts)))
     assert incident.last_move.reason == UNKNOWABLE.get(moment, "rebuild_passed")
+    assert [(cell.seen, cell.green_rebuilds) for cell in world.store.each(MemoryCell)] == [
+        (1, moment not in UNKNOWABLE)
+    ]

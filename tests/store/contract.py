@@ -9,11 +9,14 @@ import pytest
 
 from ariadne_triage.actions import claims
 from ariadne_triage.errors import ConflictError, NotFoundError
+from ariadne_triage.memory import learning
+from ariadne_triage.memory.recall import similar_to
 from ariadne_triage.model.claim import Claim, Counter
 from ariadne_triage.model.context import LogEvidence
 from ariadne_triage.model.evidence import Bundle, Evidence, JenkinsEvidence
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.incident import Event, Incident
+from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.model.policy import Caps
 from ariadne_triage.store.protocol import find, update
 
@@ -89,6 +92,21 @@ class StoreContract:
         for job, number in [("a/b", 1), ("a/b", 2), ("a-b", 3), ("A/B", 4)]:
             store.create(incident(job, number))
         assert sorted(found.build for found in store.of_job(Incident, "a/b")) == [1, 2]
+
+    def test_each_gives_every_record_of_its_kind_once_across_pages(self, store):
+        names = [f"c{number}" for number in range(201)]
+        for record in (*(Counter(name=name) for name in names), claim("c0")):
+            store.create(record)
+        assert sorted(found.name for found in store.each(Counter)) == sorted(names)
+
+    def test_a_cell_is_made_then_changed_and_found_by_likeness(self, store):
+        jammed = MemoryCell(name="v1-a", failure="widget press is jammed", first_seen=NOW)
+        for number in (1, 2):
+            learning.note_occurrence(store, jammed, BuildRef("a/b%2Fc.d", number))
+        stuck = jammed.model_copy(update={"name": "v1-b", "failure": "widget press is stuck"})
+        assert [(like.fingerprint, like.seen) for like in similar_to(store, stuck, BuildRef("x", 1), 1)] == [
+            ("v1-a", 2)
+        ]
 
     def test_racing_processes_get_one_claim_fill_a_cap_exactly_and_lose_no_event(self, store, open_store):
         store.create(incident())

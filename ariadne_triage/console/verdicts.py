@@ -1,0 +1,64 @@
+"""`ariadne feedback`: taking a person's words in, and showing what memory now holds."""
+
+import getpass
+from collections.abc import Mapping
+
+from ariadne_triage.clock import Clock
+from ariadne_triage.console.installation import installation
+from ariadne_triage.errors import InputError
+from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.text import one_line
+from ariadne_triage.model.diagnosis import MAX_SENTENCE_LENGTH, UNKNOWN
+from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.memory import Conclusion
+from ariadne_triage.pipeline import feedback
+
+MAX_NAME_LENGTH = 100
+
+
+def check_flags(confirm: bool, correct: str | None) -> None:
+    if confirm == (correct is not None):
+        raise InputError("give one of --confirm and --correct CLASSIFICATION")
+
+
+def record(
+    incident_id: str, correct: str | None, note: str, by: str | None, namespace: str | None, env: Mapping[str, str]
+) -> feedback.Receipt:
+    ref = BuildRef.parse(incident_id)
+    with installation(namespace, env) as there:
+        redact = Redactor(there.settings.secrets)
+        name = _text("--by", redact(_login() if by is None else by), MAX_NAME_LENGTH)
+        if not name:
+            raise InputError("say who you are with --by NAME")
+        said = feedback.Said(name, correct, _text("--note", redact(note), MAX_SENTENCE_LENGTH), Clock().now())
+        return feedback.give(there.store, there.policy, ref, said)
+
+
+def render(receipt: feedback.Receipt) -> str:
+    *earlier, now = receipt.conclusions
+    effect = (
+        "Nothing is done unattended about this failure until someone names it."
+        if now.classification == UNKNOWN
+        else f"Memory now knows this failure as {now.classification}."
+    )
+    rows = [f"{'Now':<10} {_told(now)}", *(f"Superseded {_told(old)}" for old in reversed(earlier))]
+    return "\n".join([effect, f"{'Failure':<10} {receipt.fingerprint}", *rows])
+
+
+def _told(known: Conclusion) -> str:
+    proof = f"{known.proof} by {known.by}" if known.is_personal else "borne out by a green rebuild"
+    advice = f": {known.advice}" if known.advice else ""
+    return one_line(f"{known.classification}, {proof} on {known.incident_id}, {known.at:%Y-%m-%d}{advice}")
+
+
+def _text(flag: str, text: str, most: int) -> str:
+    if len(line := one_line(text)) > most:
+        raise InputError(f"{flag} has {len(line)} characters; give at most {most}")
+    return line
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return ""

@@ -1,0 +1,86 @@
+"""A person's word on a diagnosis. It goes on the incident, and into memory, where it supersedes what came before."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from ariadne_triage.errors import InputError
+from ariadne_triage.memory import cells, learning
+from ariadne_triage.memory.fingerprint import fingerprint
+from ariadne_triage.model.diagnosis import UNKNOWN
+from ariadne_triage.model.evidence import Evidence
+from ariadne_triage.model.identity import BuildRef
+from ariadne_triage.model.incident import Event, Incident, Kind
+from ariadne_triage.model.memory import Conclusion, MemoryCell
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.record import Record
+from ariadne_triage.store.protocol import Store, find, update
+
+
+class Said(NamedTuple):
+    by: str
+    classification: str | None
+    """None confirms the diagnosis."""
+    note: str
+    at: datetime
+
+
+class Receipt(Record):
+    incident_id: str
+    fingerprint: str
+    conclusions: tuple[Conclusion, ...]
+
+
+def give(store: Store, policy: Policy, ref: BuildRef, said: Said) -> Receipt:
+    incident = find(store, Incident, ref.name)
+    if incident is None:
+        raise InputError(f"there is no incident {ref.id}; check ARIADNE_HOME, or give --namespace for a cluster's")
+    verdict, name = _verdict(incident, policy, said), _cell_of(store, incident)
+    cell = update(store, MemoryCell, name, lambda cell: cells.with_promotion(cell, verdict))
+    event = Event(
+        at=said.at,
+        kind=Kind.FEEDBACK,
+        detail=said.note,
+        by=said.by,
+        agrees=verdict.proof == "confirmed" if incident.diagnosis else None,
+        classification=verdict.classification,
+    )
+    # A note moves nothing, so it needs no ownership.
+    update(store, Incident, ref.name, lambda known: known.model_copy(update={"events": (*known.events, event)}))
+    return Receipt(incident_id=ref.id, fingerprint=name, conclusions=cell.conclusions)
+
+
+def _verdict(incident: Incident, policy: Policy, said: Said) -> Conclusion:
+    ref, diagnosis, classification = incident.ref, incident.diagnosis, said.classification
+    if classification is not None and classification not in policy.classifications:
+        raise InputError(f"{classification!r} is no classification; use one of {', '.join(policy.classifications)}")
+    named = diagnosis and diagnosis.classification != UNKNOWN
+    if diagnosis and named and classification in (None, diagnosis.classification):
+        confirmed = learning.concluded(diagnosis, ref, at=said.at, proof="confirmed", by=said.by)
+        return confirmed.model_copy(update={"advice": said.note or confirmed.advice})
+    if classification is None:
+        raise InputError(f"{ref.id} has no named cause to confirm; name one with --correct CLASSIFICATION")
+    suited = (name for name, action in policy.actions_for(ref.job).items() if action.classification == classification)
+    return Conclusion(
+        at=said.at,
+        incident_id=ref.id,
+        classification=classification,
+        advice=said.note,
+        action=next(suited, None),
+        proof="corrected",
+        by=said.by,
+    )
+
+
+def _cell_of(store: Store, incident: Incident) -> str:
+    """The cell that the next such failure will look up, which is made now if memory never saw this one."""
+    evidence = find(store, Evidence, incident.name)
+    found = fingerprint(evidence.bundle.jenkins) if evidence else None
+    name = found.id if found else incident.memory.fingerprint if incident.memory else None
+    if name and find(store, MemoryCell, name):
+        return name
+    if not (evidence and found):
+        raise InputError(
+            f"{incident.ref.id} has no evidence, so its failure cannot be recognised; use a later incident"
+        )
+    at = evidence.bundle.jenkins.ended_at or evidence.bundle.generated_at
+    return learning.note_occurrence(store, learning.blank_cell(found, at), incident.ref).name
