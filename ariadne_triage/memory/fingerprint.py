@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ariadne_triage.evidence.log.kinds import VERDICTS, Kind, kind_of, speaks_of_failure
@@ -83,6 +84,8 @@ def _of_step(step: FailedStep, job: str) -> list[Clue]:
 
     ending, highlights, error = step.ending.split("\n"), step.highlights.split("\n"), step.error.partition("\n")[0]
     clues = [*lines(highlights, VERDICTS), *lines(ending, VERDICTS | _CAUSES | _PARTICULARS)]
+    # A heading such as Gradle's `Execution failed for task` has its cause on the next line, in any words.
+    clues += lines([line for above, line in pairwise(ending) if kind_of(above) in _CAUSES], _SAID | _HINTS)
     if not any(kind_of(clue.line) in VERDICTS for clue in clues):
         # A command that goes on talking after its last error may have got over it, and say the true cause plainly.
         last = max((index for index, line in enumerate(ending) if kind_of(line) in _CAUSES), default=-1)

@@ -68,6 +68,7 @@ def test_it_holds_still(form, one, other):
         ),
         ("/ci/workspace/app/{}/index.c:4:1: error: unknown type", "cart", "till"),
         ("fatal: unable to access 'https://{}/a.git/': timed out", "git.example", "mirror.example"),
+        ("> Task :pack FAILED\nExecution failed for task ':pack'.\n> {}", "The press is jammed", "The kiln is cold"),
         ("sh: 1: {}: not found", "helm", "kubectl"),
         ("ERROR: blocked by the finding {}", "CVE-2031-12345", "CVE-2031-12346"),
         ("{}\nERROR: failed", "the widget press is jammed", "the licence desk said no"),
