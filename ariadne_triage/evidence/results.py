@@ -12,8 +12,8 @@ from ariadne_triage.errors import AriadneError, BadReplyError, InputError, NotFo
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.reports.files import CHUNK_BYTES
 from ariadne_triage.evidence.reports.gathering import Gathering
-from ariadne_triage.evidence.reports.tally import Run, Suite
-from ariadne_triage.evidence.reports.traces import Ends
+from ariadne_triage.evidence.reports.statuses import run_of
+from ariadne_triage.evidence.reports.tally import Suite
 from ariadne_triage.model.globs import listed
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.policy import JobSettings
@@ -66,7 +66,7 @@ def _add_test_report(jenkins: Jenkins, ref: BuildRef, gathering: Gathering) -> N
     try:
         for part in read_test_report(jenkins, ref):
             if isinstance(part, Case):
-                suite.add(_run(part))
+                suite.add(run_of(part))
             elif isinstance(part, Count):
                 declared, gathering.has_tests = part.fail_count, True
             else:
@@ -81,18 +81,6 @@ def _add_test_report(jenkins: Jenkins, ref: BuildRef, gathering: Gathering) -> N
     tally.failures = max(tally.failures, declared - tally.doubted)
     with suppress(AriadneError):  # The failures stand without it.
         tally.add_outputs(lambda position: read_output(jenkins, ref, position))
-
-
-def _run(case: Case) -> Run:
-    if case.status in ("FAILED", "REGRESSION"):
-        message, trace = str(Ends(case.error_details)), str(Ends(case.error_stack_trace))
-        is_new = case.status == "REGRESSION" or (case.age == 1 if case.age else None)
-        return Run(
-            case.class_name[:1000], case.name[:1000], "failed", message, trace, is_new=is_new, position=case.position
-        )
-    if case.status not in ("PASSED", "FIXED"):
-        return Run(case.class_name, case.name, "skipped")
-    return Run(case.class_name[:1000], case.name[:1000], "flaky" if case.flaky_failures else "passed")
 
 
 def _artifact_paths(jenkins: Jenkins, ref: BuildRef, gathering: Gathering) -> list[str]:

@@ -23,6 +23,14 @@ class Checkout(NamedTuple):
     """Without credentials, and with the build's parameters filled in."""
 
 
+class Inputs(NamedTuple):
+    commit: str
+    target: str | None
+    other_commits: frozenset[str]
+    libraries: frozenset[Library]
+    parameters: Mapping[str, str | None]
+
+
 class _Recorded(NamedTuple):
     commit: str
     ref: str
@@ -63,6 +71,20 @@ def own_checkout(build: Build, repository: str | None, job: Job | None = None) -
     if found.commit is None and job and job.remotes:
         return _only(_of_remote(_filled(job.remotes[0].url or "", build.parameters), others, others))
     return found
+
+
+def inputs_of(build: Build, repository: str | None, job: Job) -> Inputs | None:
+    """Equal for two builds of the same code and parameters. None where Jenkins does not tell all of that."""
+    commit, revision = own_checkout(build, repository, job).commit, _branch_revision(build)
+    # A MultiJob's tests are those of other jobs, which check out for themselves.
+    if commit is None or None in build.parameters.values() or build.java_class.endswith("MultiJobBuild"):
+        return None
+    # A pull request's merge is a new commit in every build, and is told by its two parents.
+    target, merged = (revision.target, revision.branch) if revision and revision.target else (None, None)
+    others = {checkout.commit for checkout in _recorded(build) if checkout.at().branch != merged or not merged}
+    others |= {revision.commit} if revision and revision.commit else set()
+    libraries = frozenset(library for action in build.actions_of("LibrariesAction") for library in action.libraries)
+    return Inputs(commit, target, frozenset(others - {commit}), libraries, build.parameters)
 
 
 def normalised(remote: str) -> str:

@@ -10,7 +10,7 @@ import httpx
 
 from ariadne_triage.clients.http import Service
 from ariadne_triage.clients.jenkins.listings import QUEUE_TREE, Listing, Queue, QueueItem
-from ariadne_triage.clients.jenkins.replies import BUILD_TREE, JOB_TREE, Build, JenkinsReply, Job
+from ariadne_triage.clients.jenkins.replies import BUILD_TREE, JOB_INPUTS_TREE, JOB_TREE, Build, JenkinsReply, Job
 from ariadne_triage.clients.jenkins.urls import as_matrix_path, build_path, is_url_of, job_path
 from ariadne_triage.config.settings import Settings
 from ariadne_triage.errors import InputError, NotFoundError, RefusedError
@@ -66,6 +66,10 @@ class Jenkins:
 
     def job(self, name: str) -> Job:
         return self.service.parse(Job, "GET", f"{job_path(name)}/api/json", params={"tree": JOB_TREE})
+
+    def job_with_inputs(self, name: str) -> Job:
+        """Its recent builds with their checkouts, parameters and counts of tests, and nothing else."""
+        return self.service.parse(Job, "GET", f"{job_path(name)}/api/json", params={"tree": JOB_INPUTS_TREE})
 
     def build(self, ref: BuildRef) -> Build:
         return self.service.parse(Build, "GET", f"{build_path(ref)}/api/json", params={"tree": BUILD_TREE})

@@ -10,15 +10,23 @@ from pydantic.alias_generators import to_camel
 from ariadne_triage.clients.http import Reply
 
 CAUSES = "causes[userId,upstreamProject,upstreamBuild]"
+# GitHub's plugin does not export `baseHash`. Every plugin's pull request exports `target`.
+_INPUTS = (
+    "parameters[name,value],lastBuiltRevision[SHA1,branch[name]],remoteUrls,"
+    "revision[hash,pullHash,head[name],origin[hash],target[hash]],libraries[name,version]"
+)
 BUILD_TREE = (
-    f"number,url,queueId,building,inProgress,result,timestamp,duration,actions[{CAUSES},parameters[name,value],"
-    "lastBuiltRevision[SHA1,branch[name]],remoteUrls,revision[hash,pullHash,head[name],origin[hash]],"
-    "libraries[name,version],triggeredBuilds[url]],runs[number,url],subBuilds[url]"
+    f"number,url,queueId,building,inProgress,result,timestamp,duration,actions[{CAUSES},{_INPUTS},"
+    "triggeredBuilds[url]],runs[number,url],subBuilds[url]"
 )
 RECENT_BUILDS = 30
 JOB_TREE = (
     "fullName,buildable,scm[userRemoteConfigs[url]],property[parameterDefinitions[name]],"
     f"builds[number,queueId,building,inProgress,result,timestamp,duration,actions[{CAUSES}]]{{,{RECENT_BUILDS}}}"
+)
+JOB_INPUTS_TREE = (
+    "fullName,scm[userRemoteConfigs[url]],builds[number,building,inProgress,result,timestamp,duration,"
+    f"actions[{_INPUTS},failCount,totalCount]]{{,{RECENT_BUILDS}}}"
 )
 
 # Aborts that nobody chose: a timeout, or the loss of the agent.
@@ -66,6 +74,8 @@ class Revision(JenkinsReply):
     branch: str | None = Field(
         None, validation_alias=AliasChoices(AliasPath("head", "name"), AliasPath("branch", 0, "name"))
     )
+    target: str | None = Field(None, validation_alias=AliasPath("target", "hash"))
+    """The commit that a pull request was merged with."""
 
 
 class Library(JenkinsReply):
@@ -86,6 +96,8 @@ class BuildAction(JenkinsReply):
     revision: Revision | str | int | None = None
     libraries: tuple[Library, ...] = ()
     triggered_builds: tuple[Link | None, ...] = ()
+    fail_count: int | None = None
+    total_count: int | None = None
 
 
 class Build(JenkinsReply):
@@ -133,6 +145,15 @@ class Build(JenkinsReply):
     @property
     def parameters(self) -> dict[str, str | None]:
         return {p.name: p.text for action in self.actions if action for p in action.parameters}
+
+    @property
+    def has_tests(self) -> bool:
+        """Only `Jenkins.job_with_inputs` asks for this and the next."""
+        return any(action and action.total_count for action in self.actions)
+
+    @property
+    def has_failed_tests(self) -> bool:
+        return any(action and action.fail_count for action in self.actions)
 
     @property
     def is_pipeline(self) -> bool:

@@ -20,6 +20,7 @@ MAX_REPORT_BYTES = 512 * 1024 * 1024
 _CASES = "cases[className,name,status,age,errorDetails,errorStackTrace,flakyFailures[message]]"
 _SUITES = f"suites[name,enclosingBlockNames,{_CASES}]"
 _TREE = f"failCount,{_SUITES},childReports[child[url],result[{_SUITES}]]"
+_STATUSES = _TREE.replace(_CASES, "cases[className,name,status,flakyFailures[message]]")
 _KEYS = frozenset(_TREE.lower().replace("[", ",").replace("]", "").split(","))
 
 
@@ -60,10 +61,13 @@ class _Output(_Part):
 P = TypeVar("P", bound=_Part)
 
 
-def read_test_report(jenkins: Jenkins, ref: BuildRef) -> Iterator[Count | Case | SuiteEnd]:
+def read_test_report(
+    jenkins: Jenkins, ref: BuildRef, *, statuses_only: bool = False, seconds: float = MAX_REPLY_SECONDS
+) -> Iterator[Count | Case | SuiteEnd]:
     """The count comes as early as it is known. NotFoundError means that the build has no report."""
     counted, children, suite, case = False, 0, 0, 0
-    for key, value, root in pieces(_chunks(jenkins, ref, _TREE), _KEYS, streamed=("cases", "suites")):
+    chunks = _chunks(jenkins, ref, _STATUSES if statuses_only else _TREE, seconds)
+    for key, value, root in pieces(chunks, _KEYS, streamed=("cases", "suites")):
         if not key or (not counted and "failcount" in root):
             counted = True
             yield _parsed(Count, root or value)
@@ -86,15 +90,15 @@ def read_output(jenkins: Jenkins, ref: BuildRef, position: tuple[int, ...]) -> s
     return f"{outputs[0].stdout}\n{outputs[0].stderr}" if outputs else ""
 
 
-def _chunks(jenkins: Jenkins, ref: BuildRef, tree: str) -> Iterator[bytes]:
-    size, deadline = 0, time.monotonic() + MAX_REPLY_SECONDS
+def _chunks(jenkins: Jenkins, ref: BuildRef, tree: str, seconds: float = MAX_REPLY_SECONDS) -> Iterator[bytes]:
+    size, deadline = 0, time.monotonic() + seconds
     with jenkins.service.stream("GET", f"{build_path(ref)}/testReport/api/json", params={"tree": tree}) as response:
         for chunk in response.iter_bytes():
             size += len(chunk)
             if size > MAX_REPORT_BYTES:
                 raise BadReplyError(f"it is over {MAX_REPORT_BYTES // 1024**2} MiB")
             if time.monotonic() > deadline:
-                raise TemporaryError(f"it took over {MAX_REPLY_SECONDS} s")
+                raise TemporaryError(f"it took over {seconds:.0f} s")
             yield chunk
 
 

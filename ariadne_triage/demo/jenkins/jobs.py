@@ -66,6 +66,8 @@ class Job:
     parameters: Sequence[Parameter] = ()
     post: Callable[["Build"], object] | None = None
     tip: str | None = "5d41402abc4b2a76b9719d911017c592ae3f0b7e"
+    target: str | None = None
+    """For a multibranch job that is a pull request, the tip of the branch that it is merged with."""
     library_commit: str | None = None
     buildable: bool = True
     refused_by_queue_handler: bool = False
@@ -89,6 +91,13 @@ class Case:
     name: str
     failure: str | None
     stage: str
+    skipped: bool = False
+    reruns: int = 0
+
+    @classmethod
+    def of(cls, case: ElementTree.Element, stage: str) -> "Case":
+        skipped, reruns = case.find("skipped") is not None, len(case.findall("flakyFailure"))
+        return cls(case.attrib["classname"], case.attrib["name"], case.findtext("failure"), stage, skipped, reruns)
 
 
 @dataclass
@@ -118,6 +127,8 @@ class Build:
 
     def __post_init__(self) -> None:
         self._ids = count(3)
+        job = self.job  # It moves on, and a build keeps what it checked out.
+        self.target, self.library_commit, self.other_checkouts = job.target, job.library_commit, job.other_checkouts
         self.block = Node("2", "System Generated", is_stage=False)  # The innermost stage or branch that is running.
         self.interrupting = False  # `failFast` stops the step that is running.
         self.output_end = 0  # Where in the log the last step's own output ends.
@@ -155,10 +166,7 @@ class Build:
 
     def junit(self, xml: str) -> None:
         step = self.begin("junit", "Archive JUnit-formatted test results", "reports/*.xml")
-        cases = [
-            Case(case.attrib["classname"], case.attrib["name"], case.findtext("failure"), self.block.name)
-            for case in ElementTree.fromstring(xml).iter("testcase")
-        ]
+        cases = [Case.of(case, self.block.name) for case in ElementTree.fromstring(xml).iter("testcase")]
         self.cases = [*(self.cases or []), *cases]
         self.end(step, "Recording test results", None)
         if any(case.failure is not None for case in cases):

@@ -67,7 +67,9 @@ class _Call:
             name = "/".join(unquote(part).replace("/", "%2F") for part in match[1].split("/")[1::2]).lower()
             job = next((job for job in self._top_level() if job.name.lower() == name), None)
             if job is None and match[2] == "api/json" and (inside := self._listing(f"{name}/")):
-                return self._api({"_class": "com.cloudbees.hudson.plugins.folder.Folder", "jobs": inside})
+                spelt = next(job.name for job in self._top_level() if job.name.lower().startswith(f"{name}/"))
+                folder = {"_class": "com.cloudbees.hudson.plugins.folder.Folder", "fullName": spelt[: len(name)]}
+                return self._api({**folder, "jobs": inside})
             return self._job(job, match[2]) if job else None
         return None
 

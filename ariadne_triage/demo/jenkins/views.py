@@ -1,10 +1,11 @@
 """Jobs, builds and queue items as `api/json` shows them."""
 
-from collections.abc import Iterator, Mapping
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote, unquote
 
 from ariadne_triage.demo.jenkins.controller import Controller, Item
-from ariadne_triage.demo.jenkins.jobs import Build, Job, Json, Value
+from ariadne_triage.demo.jenkins.jobs import Build, Case, Job, Json, Value
 
 _WORKFLOW = "org.jenkinsci.plugins.workflow.job.Workflow"
 _MULTIJOB = "com.tikal.jenkins.plugins.multijob.MultiJob"
@@ -97,6 +98,11 @@ def executable(jenkins: Controller, build: Build) -> Json:
     return {"_class": _CLASSES[build.job.kind][1], "number": build.number, "url": url}
 
 
+def test_counts(cases: Sequence[Case]) -> Json:
+    failed, skipped = sum(case.failure is not None for case in cases), sum(case.skipped for case in cases)
+    return {"failCount": failed, "skipCount": skipped, "totalCount": len(cases)}
+
+
 def _task(jenkins: Controller, job: Job) -> Json:
     url = f"{jenkins.root_url}{jenkins.context_path}/{relative_url(job)}"
     return {"_class": _CLASSES[job.kind][0], "name": job.name.rpartition("/")[2], "url": url}
@@ -118,19 +124,26 @@ def _parts(jenkins: Controller, build: Build) -> Json:
 
 
 def _actions(jenkins: Controller, build: Build) -> Iterator[Json]:
-    job = build.job
+    job, head = build.job, unquote(build.job.name.rpartition("/")[2])
     yield _causes(build.causes)
     yield from _parameters(job, build.parameters)
     if job.kind == "multibranch":
-        revision = {"hash": build.commit, "head": {"name": unquote(job.name.rpartition("/")[2])}}
+        pull: Json = {"origin": {"hash": build.commit}, "target": {"hash": build.target}}
+        revision = {**(pull if build.target else {"hash": build.commit}), "head": {"name": head}}
         yield {"_class": "jenkins.scm.api.SCMRevisionAction", "revision": revision}
-    if job.library_commit:
+    if build.library_commit:
         libraries = [{"name": "shared", "version": "main"}]
         yield {"_class": "org.jenkinsci.plugins.workflow.libs.LibrariesAction", "libraries": libraries}
-        yield _build_data("https://git.example/library.git", job.library_commit, "main")
+        yield _build_data("https://git.example/library.git", build.library_commit, "main")
     if build.checked_out and build.commit:
-        for remote, commit in {job.remote: build.commit, **job.other_checkouts}.items():
+        if build.target:  # Each build makes a merge commit of its own.
+            yield _build_data(job.remote, hashlib.sha1(f"{job.name}/{build.number}".encode()).hexdigest(), head)
+        for remote, commit in {**({} if build.target else {job.remote: build.commit}), **build.other_checkouts}.items():
             yield _build_data(remote, commit, "refs/remotes/origin/main")
+    if job.kind == "matrix" and (cases := [case for run in build.started for case in run.cases or ()]):
+        yield {"_class": "hudson.tasks.test.MatrixTestResult", **test_counts(cases)}
+    elif build.cases:
+        yield {"_class": "hudson.tasks.junit.TestResultAction", **test_counts(build.cases)}
     if build.started and job.kind in ("freestyle", "matrix run"):
         seen = [
             executable(jenkins, b) if b.number in b.job.builds and not b.job.hidden else None for b in build.started
