@@ -14,6 +14,8 @@ class FailedTest(Record):
     """The telling lines of its trace, or of its output where it has no trace."""
     newly_failing: bool | None = None
     """Only Jenkins' own report knows."""
+    known_flaky: bool = False
+    """It has lately both failed and passed on one commit. This failure may be real all the same, and counts."""
 
 
 class FlakyTest(Record):

@@ -14,12 +14,13 @@ from ariadne_triage.evidence.bundle import assemble
 from ariadne_triage.evidence.context.gathering import Sources, gather
 from ariadne_triage.evidence.context.scope import Scope
 from ariadne_triage.model.context import Context, LogEvidence
-from ariadne_triage.model.evidence import Evidence, JenkinsEvidence
+from ariadne_triage.model.evidence import Bundle, Evidence, JenkinsEvidence
 from ariadne_triage.model.globs import listed
 from ariadne_triage.model.incident import Incident, Kind
 from ariadne_triage.model.reasons import Reason
 from ariadne_triage.model.results import Results
 from ariadne_triage.pipeline import lineage
+from ariadne_triage.pipeline.flaky import with_flaky_marked
 from ariadne_triage.pipeline.routing import Onward, Outcome
 from ariadne_triage.pipeline.run import Run
 from ariadne_triage.store.protocol import find
@@ -59,7 +60,8 @@ def from_build(
     if given:
         facts = facts.model_copy(update=dict(beside(facts, given)))
     scope = Scope.of(run.ref, build, facts.agent_pods, run.policy.settings_for(run.ref.job))
-    return _keep(run, facts, gather(jenkins, sources, scope, run.policy, run.redact))
+    bundle = assemble(facts, gather(jenkins, sources, scope, run.policy, run.redact), run.redact, run.clock.now())
+    return _keep(run, facts, with_flaky_marked(run, jenkins, bundle))
 
 
 def from_file(run: Run, chunks: Iterable[bytes], attached: Attachments | None) -> Outcome:
@@ -67,7 +69,8 @@ def from_file(run: Run, chunks: Iterable[bytes], attached: Attachments | None) -
     given = attached.read(watched, run.redact) if attached else Results()
     facts = from_log(chunks, run.ref, given, watched=watched, redact=run.redact, now=run.clock.now())
     _open(run, "read from a log file")
-    return _keep(run, facts, Context(log_evidence=LogEvidence(error="a log file has no pod logs")))
+    context = Context(log_evidence=LogEvidence(error="a log file has no pod logs"))
+    return _keep(run, facts, assemble(facts, context, run.redact, run.clock.now()))
 
 
 def _admit(run: Run, jenkins: Jenkins) -> Build | Reason:
@@ -105,8 +108,7 @@ def _open(run: Run, detail: str) -> bool:
     return True
 
 
-def _keep(run: Run, facts: JenkinsEvidence, context: Context) -> Outcome:
-    bundle = assemble(facts, context, run.redact, run.clock.now())
+def _keep(run: Run, facts: JenkinsEvidence, bundle: Bundle) -> Outcome:
     with suppress(ConflictError):  # An earlier try of this step got this far.
         run.store.create(Evidence(name=run.ref.name, job=run.ref.job, bundle=bundle))
     counts = f"{len(facts.failed_steps)} failed step(s), {facts.failed_test_count or 0} failed test(s)"
