@@ -6,7 +6,7 @@ from itertools import groupby
 
 from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.console.installation import Installation, installation
-from ariadne_triage.errors import AriadneError, BadReplyError, InputError, NotFoundError
+from ariadne_triage.errors import AriadneError, InputError, NotFoundError
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import one_line
 from ariadne_triage.memory.flaky import Look, known_flaky, look_through
@@ -21,10 +21,7 @@ def read_flaky(jobs: Sequence[str], namespace: str | None, environment: Mapping[
     with installation(namespace, environment) as here:
         redact, records, problems = Redactor(here.settings.secrets), dict[str, FlakyTests](), list[str]()
         if not jobs:
-            try:
-                records.update((record.job, record) for record in here.store.each(FlakyTests))
-            except BadReplyError as error:
-                problems.append(f"{error}; the jobs after it are not listed")
+            records = {record.job: record for record in here.store.each(FlakyTests, problems)}
         elif here.settings.jenkins_base_url is None:
             records = {job: known_flaky(here.store, job) for job in jobs}
             problems.append("JENKINS_BASE_URL is not set, so recent builds were not looked through")

@@ -53,7 +53,8 @@ def _build(bundle: Bundle) -> Iterator[Row]:
 def _results(build: JenkinsEvidence) -> Iterator[Row]:
     for test in build.failed_tests[:1]:
         detail = [line for line in test.detail.split("\n") if line.strip() and line.strip() not in test.message]
-        yield "Test", test.name + (" (newly failing)" if test.newly_failing else "")
+        marks = " (newly failing)" * bool(test.newly_failing) + " (known to be flaky)" * bool(test.known_flaky)
+        yield "Test", test.name + marks
         yield from (("", line) for line in detail[:_DETAIL_LINES])
     for flaky in build.flaky_tests[:_LISTED]:
         yield "Flaky", f"{flaky.name} {'passed' if flaky.certain else 'seems to have passed'} on a rerun"

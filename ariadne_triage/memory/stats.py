@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
-from ariadne_triage.errors import AriadneError, BadReplyError
+from ariadne_triage.errors import AriadneError
 from ariadne_triage.memory.suggestions import suggest
 from ariadne_triage.memory.trials import Trial, trial_of
 from ariadne_triage.model.diagnosis import Tier
@@ -21,10 +21,10 @@ MAX_PROBLEMS = 10
 
 def stats(store: Store, policy: Policy, switches: Switches, now: datetime) -> Stats:
     problems: list[str] = []
-    trials, whole = _trials(store, now, problems)
-    found = suggest(trials, policy, switches.min_confidence, now) if whole else []
+    trials = _trials(store, now, problems)
+    found = suggest(trials, policy, switches.min_confidence, now)
     holding = [one for one in found if isinstance(one, Suggestion)]
-    suggestions = _recorded(store, holding, now, problems) if whole else []
+    suggestions = _recorded(store, holding, now, problems)
     if len(problems) > MAX_PROBLEMS:
         problems[MAX_PROBLEMS - 1 : -1] = [f"and {len(problems) - MAX_PROBLEMS} more"]
     return Stats(
@@ -36,19 +36,15 @@ def stats(store: Store, policy: Policy, switches: Switches, now: datetime) -> St
     )
 
 
-def _trials(store: Store, now: datetime, problems: list[str]) -> tuple[list[Trial], bool]:
-    """Newest first, and whether the store was read to its end."""
-    trials, whole = [], True
-    try:
-        for incident in store.each(Incident):
-            if not incident.events or incident.events[0].at.tzinfo is None:
-                problems.append(f"the stored Incident {incident.name} has no time of detection, and is not counted")
-            elif (trial := trial_of(incident)).is_within(max(WINDOW_DAYS), now):
-                trials.append(trial)
-    except BadReplyError as error:
-        problems.append(f"{error}; the incidents after it are not counted, so nothing is suggested")
-        whole = False
-    return sorted(trials, key=lambda trial: trial.at, reverse=True), whole
+def _trials(store: Store, now: datetime, problems: list[str]) -> list[Trial]:
+    """Newest first."""
+    trials = []
+    for incident in store.each(Incident, problems):
+        if not incident.events or incident.events[0].at.tzinfo is None:
+            problems.append(f"the stored Incident {incident.name} has no time of detection, and is not counted")
+        elif (trial := trial_of(incident)).is_within(max(WINDOW_DAYS), now):
+            trials.append(trial)
+    return sorted(trials, key=lambda trial: trial.at, reverse=True)
 
 
 def _window(days: int, trials: Sequence[Trial]) -> Window:
@@ -82,7 +78,7 @@ def _recorded(store: Store, holding: Sequence[Suggestion], now: datetime, proble
     """Those that hold, and then those that ended lately. Whoever may only read the store still gets them."""
     shown = {suggestion.name: suggestion for suggestion in holding}
     try:
-        known = {old.name: old for old in store.each(Suggestion)}
+        known = {old.name: old for old in store.each(Suggestion, problems)}
         for name, old in sorted(known.items()):
             if name in shown:
                 shown[name] = _renewed(shown[name], old)

@@ -7,7 +7,7 @@ from ariadne_triage.clients.kubernetes import CustomObject, Kubernetes, Resource
 from ariadne_triage.errors import NotFoundError
 from ariadne_triage.model.identity import job_label
 from ariadne_triage.model.record import API_GROUP, Stored
-from ariadne_triage.store.protocol import S, Versioned, decode
+from ariadne_triage.store.protocol import S, Versioned, decode, decode_each
 
 API = f"{API_GROUP}/v1"
 JOB_LABEL = f"{API_GROUP}/job"
@@ -37,8 +37,9 @@ class KubernetesStore:
         found = self._cluster.select(self._resource(kind), f"{JOB_LABEL}={job_label(job)}")
         return [_record(kind, item) for item in found]
 
-    def each(self, kind: type[S]) -> Iterator[S]:
-        return (_record(kind, item) for item in self._cluster.select(self._resource(kind), JOB_LABEL))
+    def each(self, kind: type[S], damaged: list[str] | None = None) -> Iterator[S]:
+        found = self._cluster.select(self._resource(kind), JOB_LABEL)
+        return decode_each(kind, ((item.name, json.dumps(item.spec)) for item in found), damaged)
 
     def _resource(self, kind: type[Stored]) -> Resource:
         return Resource(API, self._namespace, kind.plural)

@@ -3,7 +3,7 @@
 import json
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -33,8 +33,8 @@ class Store(Protocol):
 
     def of_job(self, kind: type[S], job: str) -> list[S]: ...
 
-    def each(self, kind: type[S]) -> Iterator[S]:
-        """Every record of a kind, read a page at a time."""
+    def each(self, kind: type[S], damaged: list[str] | None = None) -> Iterator[S]:
+        """Every record of a kind, read a page at a time. Given `damaged`, one that does not open is noted there."""
 
 
 def find(store: Store, kind: type[S], name: str) -> S | None:
@@ -67,6 +67,16 @@ def upsert(store: Store, blank: S, change: Callable[[S], S]) -> S:
         store.create(first := change(blank))
         return first
     return update(store, type(blank), blank.name, change)
+
+
+def decode_each(kind: type[S], texts: Iterable[tuple[str, str]], damaged: list[str] | None) -> Iterator[S]:
+    for name, text in texts:
+        try:
+            yield decode(kind, name, text)
+        except BadReplyError as error:
+            if damaged is None:
+                raise
+            damaged.append(str(error))
 
 
 def decode(kind: type[S], name: str, text: str) -> S:

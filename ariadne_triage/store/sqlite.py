@@ -9,7 +9,7 @@ from typing import Any
 
 from ariadne_triage.errors import ConflictError, InputError, TemporaryError
 from ariadne_triage.model.record import Stored
-from ariadne_triage.store.protocol import S, Versioned, decode
+from ariadne_triage.store.protocol import S, Versioned, decode, decode_each
 
 _BUSY_SECONDS = 30
 _SCHEMA = (
@@ -60,10 +60,10 @@ class SqliteStore:
         rows, _ = self._execute("SELECT name, body FROM records WHERE kind = ? AND job = ?", kind.kind, job)
         return [decode(kind, name, body) for name, body in rows]
 
-    def each(self, kind: type[S]) -> Iterator[S]:
+    def each(self, kind: type[S], damaged: list[str] | None = None) -> Iterator[S]:
         page, last = "SELECT name, body FROM records WHERE kind = ? AND name > ? ORDER BY name LIMIT 200", ""
         while rows := self._execute(page, kind.kind, last)[0]:
-            yield from (decode(kind, name, body) for name, body in rows)
+            yield from decode_each(kind, rows, damaged)
             last = rows[-1][0]
 
     def _execute(self, statement: str, *values: str | int) -> tuple[list[Any], int]:

@@ -118,13 +118,13 @@ def test_whoever_may_not_write_still_gets_the_suggestions(store):
     assert found.problems == ("the suggestions were not recorded: 403",)
 
 
-def test_a_damaged_incident_is_named_and_ends_no_suggestion(world):
+def test_a_damaged_incident_is_named_and_hides_no_other(world):
     read(world.store, [*many(6, "red"), incident("green").model_copy(update={"events": ()})])
     with closing(sqlite3.connect(world.home / "ariadne.sqlite3")) as db, db:
-        db.execute("INSERT INTO records VALUES ('Incident', 'zz', 'app', 1, '{')")
+        db.execute("INSERT INTO records VALUES ('Incident', 'aa', 'app', 1, '{')")
     found = read(world.store)
     assert found.windows[0].incidents == 6
-    assert ["no time of detection" in found.problems[0], "Incident zz is damaged" in found.problems[1]] == [True, True]
+    assert ["Incident aa is damaged" in found.problems[0], "no time of detection" in found.problems[1]] == [True, True]
     assert [one.ended_at for one in world.store.each(Suggestion)] == [None]
 
 
