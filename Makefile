@@ -38,9 +38,9 @@ lab-shell: .venv/dev ## Open a shell inside the running lab
 lab-down: .venv/dev ## Stop the lab
 	$(BIN)/python -m lab down
 
-bench: .venv/runtime ## Measure the evidence and the triage on labelled data (DATA=FOLDER)
-	@for name in $(or $(ONLY),kept_causes triage_logs reports jenkins_replies large_logs); do \
-		echo "== $$name"; $(BIN)/python -m tests.bench.$$name $(NEEDS_DATA) || exit; \
+bench: .venv/runtime ## Measure the evidence and the triage on labelled data (DATA=FOLDER [TIER=hermes|model])
+	@for name in $(if $(TIER),triage_logs,$(or $(ONLY),kept_causes triage_logs reports jenkins_replies large_logs)); do \
+		echo "== $$name"; $(BIN)/python -m tests.bench.$$name $(NEEDS_DATA) $(if $(TIER),--tier $(TIER)) || exit; \
 	done
 
 weights: .venv/runtime ## Fit the excerpt's weights again (DATA=FOLDER)

@@ -1,54 +1,61 @@
-"""The `rules` tier: an operator's known failures first, then the built-in catalogue."""
+"""The `rules` tier: what the operator knows first, then test reports and scanners, and then the catalogue."""
 
-import re
 from collections.abc import Sequence
 
+from ariadne_triage.diagnosis.quoting import decisive_first, endings, quote, reference_to
 from ariadne_triage.diagnosis.scanners import SCANNERS, Scanner, against, blame, cite
-from ariadne_triage.evidence.log.kinds import speaks_of_failure
-from ariadne_triage.evidence.log.long_lines import shorten
 from ariadne_triage.evidence.text import clip, one_line
 from ariadne_triage.model.basis import Answered, Basis
-from ariadne_triage.model.diagnosis import (
-    MAX_FACTS,
-    MAX_SENTENCE_LENGTH,
-    TRANSIENT,
-    UNKNOWN,
-    Diagnosis,
-    Fact,
-    RequestedAction,
-    Tier,
-)
+from ariadne_triage.model.diagnosis import MAX_FACTS, TRANSIENT, UNKNOWN, Diagnosis, Fact, RequestedAction, Tier
 from ariadne_triage.model.evidence import Bundle, FailedStep
+from ariadne_triage.model.faults import exhausted_agent
 from ariadne_triage.model.policy import Policy
-from ariadne_triage.model.rules import Rule, describe, explain, sight, why_not_transient
-from ariadne_triage.model.signature import is_echo
+from ariadne_triage.model.rules import Finding, Rule, describe, explain, fault_in, sight, why_not_transient
 
 # A rule matches or it does not. These rank its kinds of match, and are not measured probabilities.
-OPERATOR_SIGNATURE, BUILT_IN_RULE, NOTHING_ELSE = 0.99, 0.9, 0.6
+OPERATOR_SIGNATURE, SPECIFIC, GENERIC = 0.99, 0.9, 0.6
+
+Found = Sequence[tuple[FailedStep, Finding]]
 
 
 def diagnose(bundle: Bundle, policy: Policy, rules: Sequence[Rule]) -> Answered:
-    diagnosis = (
+    found = [(step, finding) for step in decisive_first(bundle) if (finding := explain(step, rules))]
+    return (
         _known_failure(bundle, policy)
+        or _own_rule(bundle, found, rules)
         or _failed_tests(bundle)
+        or _exhausted_agent(bundle, found)
         or _failed_scan(bundle, rules)
-        or _from_catalogue(bundle, policy, rules)
-        or _unrecognised(bundle)
+        or _transient(bundle, found, policy, rules)
+        or _lasting(bundle, found)
+        or _unrecognised(bundle, found, rules)
     )
-    return Answered(diagnosis, Basis(specific=diagnosis.classification != UNKNOWN))
 
 
-def _known_failure(bundle: Bundle, policy: Policy) -> Diagnosis | None:
+def _known_failure(bundle: Bundle, policy: Policy) -> Answered | None:
     for name, action in policy.actions_for(bundle.jenkins.job).items():
         if action.signature and (seen := sight(action.signature, bundle)):
-            reference = _reference(bundle, seen.line, seen.reference)
+            reference = reference_to(bundle, seen.line, seen.reference)
             fact = Fact(statement=clip(seen.line, 500), source=seen.source, reference=reference)
-            cause = f"This is the known failure that the policy's action {name} is for."
-            return _answer(bundle, action.classification, OPERATOR_SIGNATURE, [fact], cause, action.description, name)
+            words = f"This is the known failure that the policy's action {name} is for.", action.description
+            return _answer(bundle, f"actions.{name}", action.classification, OPERATOR_SIGNATURE, [fact], words, name)
     return None
 
 
-def _failed_tests(bundle: Bundle) -> Diagnosis | None:
+def _own_rule(bundle: Bundle, found: Found, rules: Sequence[Rule]) -> Answered | None:
+    own = [rule for rule in rules if rule.own and rule.specific and not rule.transient]
+    for step, finding in found:
+        if step.ended_build and finding.rule in own and not finding.nearby:
+            return _by(bundle, finding.rule, SPECIFIC, [quote(bundle, step, finding.line)])
+    for rule in own:
+        for test in bundle.jenkins.failed_tests:
+            if line := next(rule.lines_in(test.message), None):
+                fact = Fact(statement=clip(line, 500), source="jenkins", reference=f"test {test.name}")
+                return _by(bundle, rule, SPECIFIC, [fact])
+    return None
+
+
+def _failed_tests(bundle: Bundle) -> Answered | None:
     build = bundle.jenkins
     if not build.failed_test_count:
         return None
@@ -58,41 +65,60 @@ def _failed_tests(bundle: Bundle) -> Diagnosis | None:
     ]
     cause = "A test failed." if build.failed_test_count == 1 else f"{build.failed_test_count} tests failed."
     advice = "Run the failing test at this commit, and fix the code or the test."
-    return _answer(bundle, "source_defect", BUILT_IN_RULE, facts, cause, advice)
+    return _answer(bundle, "test_report", "source_defect", SPECIFIC, facts, (cause, advice))
 
 
-def _failed_scan(bundle: Bundle, rules: Sequence[Rule]) -> Diagnosis | None:
+def _exhausted_agent(bundle: Bundle, found: Found) -> Answered | None:
+    pod = exhausted_agent(bundle.runtime_context)
+    if pod is None or any(_is_sure(finding) and not finding.rule.transient for _, finding in found):
+        return None
+    said = ": ".join(filter(None, (pod.container, pod.reason, pod.message)))
+    facts = [Fact(statement=said, source="kubernetes", reference=f"pod {pod.namespace}/{pod.pod}"), *endings(bundle)]
+    cause = "The agent's pod was stopped for passing its own limit. Under the same limit it would be stopped again."
+    advice = "Raise the limit in the pod's template, or have the build use less."
+    return _answer(bundle, "agent_over_limit", "storage_or_hardware", SPECIFIC, facts, (cause, advice))
+
+
+def _failed_scan(bundle: Bundle, rules: Sequence[Rule]) -> Answered | None:
     if (blamed := blame(bundle.jenkins, rules)) is None:
         return None
     scanner, step, lines = blamed
-    facts = _cited(bundle, scanner)
     if step is None:
         cause = f"{scanner.name} reported findings, and nothing else explains the failure."
-        return _answer(bundle, scanner.classification, NOTHING_ELSE, facts + _endings(bundle), cause, scanner.advice)
-    facts = [*(_fact(bundle, step, line) for line in lines), *facts]
-    cause = f"{scanner.name}'s findings failed {describe(step)}."
-    return _answer(bundle, scanner.classification, BUILT_IN_RULE, facts, cause, scanner.advice)
+        confidence, facts = GENERIC, _cited(bundle, scanner) + endings(bundle)
+    else:
+        cause = f"{scanner.name}'s findings failed {describe(step)}."
+        confidence, facts = SPECIFIC, [*(quote(bundle, step, line) for line in lines), *_cited(bundle, scanner)]
+    name = f"{scanner.name.lower()}_findings"
+    return _answer(bundle, name, scanner.classification, confidence, facts, (cause, scanner.advice))
 
 
 def _cited(bundle: Bundle, scanner: Scanner) -> list[Fact]:
     return [fact for report in against(bundle.jenkins, scanner)[:2] for fact in cite(report, 4)]
 
 
-def _from_catalogue(bundle: Bundle, policy: Policy, rules: Sequence[Rule]) -> Diagnosis | None:
-    found = [(step, finding) for step in _decisive_first(bundle) if (finding := explain(step, rules))]
-    facts = [_fact(bundle, step, finding.line) for step, finding in found]
-    if why_not_transient(bundle, rules) is None:
-        retries = (n for n, a in policy.actions_for(bundle.jenkins.job).items() if a.classification == TRANSIENT)
-        rule = found[0][1].rule
-        return _answer(bundle, TRANSIENT, BUILT_IN_RULE, facts, rule.cause, rule.advice, next(retries, None))
-    for _, (rule, _) in found:
-        if rule.classification != TRANSIENT:
-            facts += [f for s in SCANNERS if s.classification == rule.classification for f in _cited(bundle, s)]
-            return _answer(bundle, rule.classification, BUILT_IN_RULE, facts, rule.cause, rule.advice)
-    return None
+def _transient(bundle: Bundle, found: Found, policy: Policy, rules: Sequence[Rule]) -> Answered | None:
+    if not (found and found[0][1].rule.transient) or why_not_transient(bundle, rules):
+        return None
+    retries = (n for n, action in policy.actions_for(bundle.jenkins.job).items() if action.classification == TRANSIENT)
+    return _by(bundle, found[0][1].rule, SPECIFIC, _quoted(bundle, found), next(retries, None))
 
 
-def _unrecognised(bundle: Bundle) -> Diagnosis:
+def _lasting(bundle: Bundle, found: Found) -> Answered | None:
+    named = [(step, finding) for step, finding in found if not (finding.rule.transient or finding.rule.names_nothing)]
+    if not named:
+        return None
+    step, finding = min(named, key=lambda pair: (not pair[1].rule.specific, not pair[0].ended_build, pair[1].nearby))
+    # A failure that the build carried on past does not explain one that ended it and that no rule knows.
+    explained = {step for step, finding in found if not finding.rule.names_nothing}
+    unexplained = any(other.ended_build and other not in explained for other in bundle.jenkins.failed_steps)
+    sure = _is_sure(finding) and (step.ended_build or not unexplained)
+    facts = [quote(bundle, step, finding.line), *_quoted(bundle, found), *([] if sure else endings(bundle))]
+    facts += [fact for s in SCANNERS if s.classification == finding.rule.classification for fact in _cited(bundle, s)]
+    return _by(bundle, finding.rule, SPECIFIC if sure else GENERIC, facts)
+
+
+def _unrecognised(bundle: Bundle, found: Found, rules: Sequence[Rule]) -> Answered:
     build = bundle.jenkins
     reruns = [
         Fact(statement=f"failed, and then passed: {test.message}", source="jenkins", reference=f"test {test.name}")
@@ -100,61 +126,45 @@ def _unrecognised(bundle: Bundle) -> Diagnosis:
         if not test.certain
     ]
     findings = [fact for report in build.scanner_reports[:2] if report.counts for fact in cite(report, 1)]
-    facts = [*_endings(bundle), *reruns, *findings]
-    return _answer(bundle, UNKNOWN, 0, facts, "No rule knows this failure.", "Start from the lines quoted here.")
-
-
-def _endings(bundle: Bundle) -> list[Fact]:
-    return [_fact(bundle, step, line) for step in _decisive_first(bundle)[:3] for line in _last_words(step)]
-
-
-def _last_words(step: FailedStep) -> list[str]:
-    """The command, the last of its output that speaks of a failure (or else simply the last), and Jenkins' error."""
-    ending = step.ending.split("\n")
-    places = [
-        [line for line in text.split("\n") if line and not is_echo(line)]
-        for text in (step.ending, step.highlights, step.context)
-    ]
-    telling = ([line for line in lines if speaks_of_failure(line)] for lines in places)
-    output = next(filter(None, telling), places[0])
-    return [line for line in (*filter(is_echo, ending[:1]), *output[-3:], step.error.partition("\n")[0]) if line]
-
-
-def _decisive_first(bundle: Bundle) -> list[FailedStep]:
-    return sorted(bundle.jenkins.failed_steps, key=lambda step: not step.ended_build)
-
-
-def _fact(bundle: Bundle, step: FailedStep, line: str) -> Fact:
-    return Fact(
-        statement=shorten(line.strip(), MAX_SENTENCE_LENGTH),
-        source="jenkins",
-        reference=_reference(bundle, line, describe(step)),
+    facts = [*_quoted(bundle, found), *endings(bundle), *reruns, *findings]
+    faulted = any(fault_in(step, rules) for step in build.failed_steps)
+    cause = (
+        "Beside a transient fault, there is a failure that no rule knows." if faulted else "No rule knows this failure."
     )
+    return _answer(bundle, None, UNKNOWN, 0, facts, (cause, "Start from the lines quoted here."))
 
 
-def _reference(bundle: Bundle, line: str, place: str) -> str:
-    numbers = re.findall(rf"(?m)^([0-9]+): {re.escape(line)}$", bundle.jenkins.console_excerpt)
-    return f"console line {numbers[-1]}" if numbers else place
+def _is_sure(finding: Finding) -> bool:
+    return finding.rule.specific and not finding.nearby
+
+
+def _quoted(bundle: Bundle, found: Found) -> list[Fact]:
+    return [quote(bundle, step, finding.line) for step, finding in found]
+
+
+def _by(bundle: Bundle, rule: Rule, confidence: float, facts: list[Fact], action: str | None = None) -> Answered:
+    return _answer(bundle, rule.id, rule.classification, confidence, facts, (rule.cause, rule.advice), action)
 
 
 def _answer(
     bundle: Bundle,
+    rule: str | None,
     classification: str,
     confidence: float,
     facts: list[Fact],
-    cause: str,
-    advice: str,
+    cause_and_advice: tuple[str, str],
     action: str | None = None,
-) -> Diagnosis:
-    return Diagnosis(
+) -> Answered:
+    diagnosis = Diagnosis(
         tier=Tier.RULES,
         incident_id=bundle.incident_id,
         classification=classification,
         confidence=confidence,
         facts=tuple(dict.fromkeys(facts))[:MAX_FACTS],
-        inferences=(cause,),
+        inferences=cause_and_advice[:1],
         first_failed_gate=bundle.jenkins.first_failed_stage,
         requested_action=RequestedAction(type="run_ariadne_job", id=action) if action else None,
         human_required=action is None,
-        reason=advice,
+        reason=cause_and_advice[1],
     )
+    return Answered(diagnosis, Basis(rule=rule, specific=confidence >= SPECIFIC))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ariadne_triage.evidence.log.kinds import ASSERTING, kind_of, speaks_of_failure
-from ariadne_triage.model.diagnosis import TRANSIENT, Fact
+from ariadne_triage.model.diagnosis import Fact
 from ariadne_triage.model.evidence import FailedStep, JenkinsEvidence
 from ariadne_triage.model.results import ScannerReport
 from ariadne_triage.model.rules import Rule, explain
@@ -65,7 +65,7 @@ class Blame(NamedTuple):
 
 
 def blame(build: JenkinsEvidence, rules: Sequence[Rule]) -> Blame | None:
-    explained = {step: finding.rule for step in build.failed_steps if (finding := explain(step, rules))}
+    explained = {step: rule for step in build.failed_steps if (rule := _specific_rule(step, rules))}
     proven = {
         step: Blame(scanner, step, lines)
         for step in sorted(build.failed_steps, key=lambda step: not step.ended_build)
@@ -74,7 +74,7 @@ def blame(build: JenkinsEvidence, rules: Sequence[Rule]) -> Blame | None:
     }
     if first := next(iter(proven), None):
         rivals = [explained.get(step) for step in build.failed_steps if step.ended_build and step not in proven]
-        outranked = any(rule.classification != TRANSIENT if rule else not first.ended_build for rule in rivals)
+        outranked = any(not rule.transient if rule else not first.ended_build for rule in rivals)
         return None if outranked else proven[first]
     if explained or build.result in ("SUCCESS", "ABORTED"):
         return None
@@ -108,6 +108,11 @@ def cite(report: ScannerReport, most: int) -> list[Fact]:
     return [Fact(statement=text, source="jenkins", reference=f"report {report.file}") for text in said]
 
 
+def _specific_rule(step: FailedStep, rules: Sequence[Rule]) -> Rule | None:
+    finding = explain(step, rules)
+    return finding.rule if finding and finding.rule.specific else None
+
+
 def _proof(
     step: FailedStep, scanner: Scanner, build: JenkinsEvidence, rule: Rule | None, rules: Sequence[Rule]
 ) -> list[str] | None:
@@ -120,7 +125,7 @@ def _proof(
         if not summary and any(map(_CRASH.search, lines[1:])):
             return None
         # What it printed about the code, or what other steps printed, can look like any other failure.
-        own_fault = explain(FailedStep(ending=step.ending, error=step.error), rules)
+        own_fault = _specific_rule(FailedStep(ending=step.ending, error=step.error), rules)
         silent = len(lines) == 1 and re.search(r"--exit-code[ =][1-9]|--error\b", command)
         return [command, *summary] if summary or (not own_fault and (reported or silent)) else None
     named = reported and re.search(scanner.mention, f"{step.stage}\n{step.ending}\n{step.error}")

@@ -69,7 +69,12 @@ def from_jenkins(
 def from_log(
     chunks: Iterable[bytes], ref: BuildRef, results: Results, *, watched: Watched, redact: Redactor, now: datetime
 ) -> JenkinsEvidence:
-    console = Console(read_pieces(chunks), watched)
+    return from_read_log(Console(read_pieces(chunks), watched), ref, results, redact, now)
+
+
+def from_read_log(
+    console: Console, ref: BuildRef, results: Results, redact: Redactor, now: datetime
+) -> JenkinsEvidence:
     found = failures.from_console(console, results.failed_tests, redact)
     return _of_console(ref, console, found, redact, now).model_copy(update=dict(results))
 

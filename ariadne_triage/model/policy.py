@@ -16,6 +16,7 @@ from ariadne_triage.model.diagnosis import (
 )
 from ariadne_triage.model.globs import listed
 from ariadne_triage.model.identity import is_job_name
+from ariadne_triage.model.own_rules import OwnRule, TransientRule
 from ariadne_triage.model.record import Record
 from ariadne_triage.model.signature import Signature
 
@@ -126,6 +127,7 @@ class JobSettings(Record):
         description="Globs for the archived files that are read as scanner reports.",
     )
     no_retry_after_stages: tuple[str, ...] = ("*deploy*", "*publish*", "*release*", "*push*", "*promote*")
+    disabled_rules: tuple[TransientRule, ...] = Field((), description="Built-in rules that allow no retry here.")
     rebuild_timeout_seconds: float = Field(3600, gt=0, le=MAX_REBUILD_SECONDS)
 
     @model_validator(mode="after")
@@ -168,6 +170,7 @@ class Policy(Record):
     memory: MemorySettings = MemorySettings()
     opensearch: OpenSearchSettings = OpenSearchSettings()
     jobs: tuple[JobSettings, ...] = Field((), description="The first entry that matches a job applies to it.")
+    rules: dict[Identifier, OwnRule] = Field({}, max_length=50, description="Tried in order, before the built-in ones.")
     actions: dict[Identifier, Action] = Field({}, validate_default=True, max_length=50)
 
     @field_validator("actions")

@@ -1,30 +1,17 @@
 """Finding signatures in a bundle. The rules tier and the gate both call this, each for itself."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
-from itertools import chain
 from typing import Literal, NamedTuple
 
-from ariadne_triage.model.diagnosis import TRANSIENT, Identifier
 from ariadne_triage.model.evidence import Bundle, FailedStep
-from ariadne_triage.model.record import Record
-from ariadne_triage.model.signature import Signature, any_of, matches
+from ariadne_triage.model.faults import exhausted_agent, last_word, other_failures
+from ariadne_triage.model.rule import Finding, Rule
+from ariadne_triage.model.signature import Signature, is_echo
 
-# A fault that a tool says it will get over, or that lies inside the build's own machine, is not transient.
-_NOT_A_FINAL_REMOTE_FAULT = re.compile(r"(?i)\bwarn(ing)?\b|\bretrying\b|\bwill retry\b|localhost|127\.0\.0\.1|\[::1\]")
-_DOCKER_BUILD_PREFIX = re.compile(r"^(#\d+ )?(\d+\.\d+( |$))?")
+__all__ = ["Finding", "Rule", "Sighting", "describe", "explain", "fault_in", "sight", "why_not_transient"]
+
 _CLOCK_SKEW = timedelta(seconds=5)
-
-
-class Rule(Record):
-    id: Identifier
-    classification: Identifier
-    signature: Signature
-    cause: str
-    advice: str
-    aftermath: tuple[str, ...] = ()
-    """For a transient rule, patterns for all that its tool prints as it gives up."""
 
 
 class Sighting(NamedTuple):
@@ -33,18 +20,22 @@ class Sighting(NamedTuple):
     reference: str
 
 
-class Finding(NamedTuple):
-    rule: Rule
-    line: str
-
-
 def explain(step: FailedStep, rules: Sequence[Rule]) -> Finding | None:
-    """The rule for one failed step. It is a transient one only where no other cause shows at all."""
-    final = f"{step.ending}\n{step.error}"
-    lasting = [rule for rule in rules if rule.classification != TRANSIENT]
-    named = (_first(lasting, text) for text in (final, step.highlights, step.context))
-    transient = (_last_word(rule, final) for rule in rules if rule.classification == TRANSIENT)
-    return next(filter(None, chain(named, transient)), None)
+    """The rule for one failed step. It is a transient one only where no other failure shows at all."""
+    lasting = [rule for rule in rules if rule.specific and not rule.transient]
+    named = _named(step, lasting)
+    if named and not named.nearby:
+        return named
+    if fault := fault_in(step, rules):
+        passed = _first(lasting, f"{step.highlights}\n{step.context}")
+        return passed._replace(nearby=True) if passed else next(other_failures(fault, step, rules), fault)
+    generic = _named(step, [rule for rule in rules if not rule.specific and not rule.names_nothing])
+    return generic if generic and not generic.nearby else named
+
+
+def fault_in(step: FailedStep, rules: Sequence[Rule]) -> Finding | None:
+    """The transient fault that the step ended in, whatever else went wrong in it."""
+    return next(filter(None, (last_word(rule, step) for rule in rules if rule.transient)), None)
 
 
 def why_not_transient(bundle: Bundle, rules: Sequence[Rule]) -> str | None:
@@ -54,9 +45,11 @@ def why_not_transient(bundle: Bundle, rules: Sequence[Rule]) -> str | None:
         return f"{build.failed_test_count} test(s) failed"
     if not build.failed_steps:
         return "no failed step was found"
+    if pod := exhausted_agent(bundle.runtime_context):
+        return f"the agent's pod {pod.pod} passed its own limit ({pod.reason})"
     for step in build.failed_steps:
         finding = explain(step, rules)
-        if finding is None or finding.rule.classification != TRANSIENT:
+        if finding is None or not finding.rule.transient:
             return f"the failure in {describe(step)} shows no transient fault alone"
     return None
 
@@ -80,20 +73,20 @@ def describe(step: FailedStep) -> str:
     return f"stage {step.stage}" if step.stage else "the build"
 
 
-def _first(rules: Sequence[Rule], text: str) -> Finding | None:
-    return next((Finding(rule, line) for rule in rules if (line := rule.signature.find(text))), None)
+def _named(step: FailedStep, rules: Sequence[Rule]) -> Finding | None:
+    """The step's own lines count before its stage's, the operator's rules next, and then its end before its start."""
+    went_on = any(line and not is_echo(line) for line in step.ending.split("\n"))
+    earlier = [rule for rule in rules if not (went_on and rule.only_at_the_end)]
+    for own in (True, False):
+        for some, text in ((rules, f"{step.ending}\n{step.error}"), (earlier, step.highlights)):
+            if found := _first((rule for rule in some if rule.own is own), text):
+                return found
+    found = _first(earlier, step.context)
+    return found and found._replace(nearby=went_on)
 
 
-def _last_word(rule: Rule, text: str) -> Finding | None:
-    """A fault is what ended a command only if nothing follows it but the tool's own way of giving up."""
-    aftermath = any_of(rule.aftermath)
-    for line in reversed(text.split("\n")):
-        if rule.signature.find(line) and not _NOT_A_FINAL_REMOTE_FAULT.search(line):
-            return Finding(rule, line)
-        bare = _DOCKER_BUILD_PREFIX.sub("", line).strip()
-        if bare and not matches(aftermath, bare):
-            break
-    return None
+def _first(rules: Iterable[Rule], text: str) -> Finding | None:
+    return next((Finding(rule, line) for rule in rules for line in rule.lines_in(text)), None) if text else None
 
 
 def _outside_the_console(bundle: Bundle) -> Iterator[Sighting]:

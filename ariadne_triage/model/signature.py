@@ -1,6 +1,7 @@
 """A pattern that recognises one failure, and carries its own proof."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from pydantic import Field, model_validator
 
 from ariadne_triage.model.record import Record
 
+_OF_THE_WHOLE_TEXT = re.compile(r"\\[AzC]|\(\?\w*-")
 _EXITS = ("ERROR: script returned exit code {}", "exit status {}", "make: *** [Makefile:2: test] Error {}")
 # What builds print whatever their cause. A pattern that matches one of these recognises no failure in particular.
 _GENERIC_LINES = (
@@ -42,10 +44,7 @@ class Signature(Record):
 
     @model_validator(mode="after")
     def _proves_itself(self) -> Self:
-        try:
-            _compiled(self.pattern)
-        except re2.error as error:
-            raise ValueError(f"pattern is not valid RE2: {error.args[0].decode(errors='replace')}") from error
+        checked(self.pattern)
         if not self.matches(self.example):
             raise ValueError("pattern does not match its example")
         if self.matches(self.near_miss):
@@ -56,11 +55,40 @@ class Signature(Record):
         return matches(self.pattern, line)
 
     def generic_match(self) -> str | None:
-        return next(filter(self.matches, _GENERIC_LINES), None)
+        return generic_match(self.pattern)
 
     def find(self, text: str) -> str | None:
         """The first matching line that is output. A shell's echo of its command (`+ …`) says nothing of the result."""
-        return next((line for line in text.split("\n") if not is_echo(line) and self.matches(line)), None)
+        return next((line for line in matching(self.pattern, text) if not is_echo(line)), None)
+
+
+def checked(pattern: str) -> str:
+    try:
+        _compiled(pattern)
+        _compiled(any_of([pattern]))  # An open `\Q` is valid alone, and would swallow the patterns joined to it.
+    except re2.error as error:
+        raise ValueError(f"pattern is not valid RE2: {error.args[0].decode(errors='replace')}") from error
+    return pattern
+
+
+def program_size(pattern: str) -> int:
+    return int(_compiled(pattern).programsize)
+
+
+def generic_match(pattern: str) -> str | None:
+    return next((line for line in _GENERIC_LINES if matches(pattern, line)), None)
+
+
+def matching(pattern: str, text: str) -> Iterator[str]:
+    """The lines that match. One search of the whole text finds the next, at a fraction of the cost of one per line."""
+    if _OF_THE_WHOLE_TEXT.search(pattern):
+        yield from (line for line in text.split("\n") if matches(pattern, line))
+        return
+    data, search, start = text.encode(), _compiled(pattern).search, 0
+    while start <= len(data) and (found := search(data, start)):
+        end = data.find(b"\n", found.start())
+        start = len(data) + 1 if end < 0 else end + 1
+        yield data[data.rfind(b"\n", 0, found.start()) + 1 : start - 1].decode()
 
 
 def matches(pattern: str, line: str) -> bool:
@@ -80,4 +108,5 @@ def is_echo(line: str) -> bool:
 def _compiled(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors = False
-    return re2.compile(pattern.encode(), options)
+    options.never_nl = options.never_capture = True
+    return re2.compile(f"(?m){pattern}".encode(), options)

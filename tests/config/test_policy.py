@@ -8,6 +8,7 @@ import yaml
 from ariadne_triage.config.policy import load_policy
 from ariadne_triage.errors import InputError
 from ariadne_triage.model.diagnosis import DIAGNOSIS_ONLY
+from tests.rulings import own_rule
 from tests.world import SIGNATURE, known_failure
 
 REPO = Path(__file__).parents[2]
@@ -80,3 +81,36 @@ def test_a_policy_saved_on_windows_reads_the_same(tmp_path, encoding):
 def test_an_action_only_observes_unless_it_says_otherwise(tmp_path):
     action = {key: value for key, value in known_failure().items() if key != "autonomy"}
     assert load(tmp_path, {"actions": {"a": action}}).actions["a"].autonomy == "observe"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"advise": "x"}, "rules.a.advise: unknown key"),
+        ({"advice": ""}, "rules.a.advice"),
+        ({"classification": "transient"}, "rules.a.classification: give one of transient_infra"),
+        ({"kind": "generic"}, "rules.a: a generic rule cannot be transient_infra"),
+        ({"signature": {**SIGNATURE, "pattern": "(?<=a)dead"}}, "rules.a.signature: pattern is not valid RE2"),
+        ({"signature": {**SIGNATURE, "pattern": r"\Qdead"}}, "rules.a.signature: pattern is not valid RE2"),
+        ({"signature": {**SIGNATURE, "pattern": "lock"}}, "rules.a.signature: pattern matches its near_miss"),
+        ({"signature": {**SIGNATURE, "pattern": "dead|exit code 2"}}, "rules.a: pattern is too general"),
+        ({"signature": {**SIGNATURE, "pattern": "dead|a.{900}b"}}, "rules.a: pattern is too large"),
+        ({"aftermath": [".+"]}, "rules.a.aftermath.0: pattern is too general"),
+        ({"aftermath": ["^ERROR: a"]}, "rules.a.aftermath.0: pattern is too general"),
+        ({"aftermath": ["^bye$"], "classification": "dependency"}, "rules.a: only a rule for transient_infra"),
+    ],
+)
+def test_a_wrong_rule_is_named(tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, {"rules": {"a": own_rule("transient_infra") | changes}})
+
+
+def test_rules_are_bounded_in_number(tmp_path):
+    with pytest.raises(InputError, match=r"rules: .*at most 50"):
+        load(tmp_path, {"rules": {f"r{n}": own_rule() for n in range(51)}})
+
+
+@pytest.mark.parametrize("name", ["disk_full", "agent_lots"])
+def test_only_a_transient_rule_can_be_switched_off(tmp_path, name):
+    with pytest.raises(InputError, match=r"jobs\.0\.disabled_rules\.0: .*'agent_lost'"):
+        load(tmp_path, {"jobs": [{"match": ["*"], "disabled_rules": [name]}]})

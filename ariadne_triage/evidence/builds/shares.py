@@ -13,7 +13,7 @@ from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
 from ariadne_triage.model.evidence import Downstream, FailedStep
 from ariadne_triage.model.record import Record
-from ariadne_triage.model.signature import is_echo, matches
+from ariadne_triage.model.rules import Rule, explain
 
 BUDGET = 12 * 1024
 _LIST_BYTES, _EXCERPT_BYTES, _SMALLEST_STEP_BYTES = 5 * 1024, 2 * 1024, 700
@@ -39,7 +39,7 @@ def fit(
 
     room = BUDGET - sum(map(_size, entries))
     share = max(room // max(len(theirs), 1), _SMALLEST_STEP_BYTES)
-    steps = _within([_shrunk(step, share, watched.causes) for step in theirs], room)
+    steps = _within([_shrunk(step, share, watched.rules) for step in theirs], room)
     gaps = [clip(redact(gap), 300) for gap in dict.fromkeys(family.gaps)][:_MAX_GAPS]
     if len(steps) < len(theirs) or len(entries) < len(members):
         gaps.append("the downstream builds' evidence was cut to fit its size limit")
@@ -53,19 +53,22 @@ def _entry(jenkins: Jenkins, member: Reading, redact: Redactor) -> Downstream:
     return Downstream(job=ref.job, build=ref.number, result=result, url=url, started_stages=stages)
 
 
-def _shrunk(step: FailedStep, budget: int, causes: str) -> FailedStep:
-    """Cutting the start of `ending` can only hide a transient fault. A line that names a lasting cause stays."""
+def _shrunk(step: FailedStep, budget: int, rules: Sequence[Rule]) -> FailedStep:
+    """The line that names a lasting cause stays, and no cut may leave a failure looking transient."""
     if _size(step) <= budget:
         return step
-    lines = [line for text in (step.ending, step.highlights, step.context) for line in text.split("\n")]
-    cause = next((line for line in lines if causes and not is_echo(line) and matches(causes, line)), "")
+    finding = explain(step, rules)
+    transient = finding is not None and finding.rule.transient
+    cause = finding.line if finding and not transient else ""
     signature = step.signature_lines.rpartition("\n")[2]
     bare = step.model_copy(update={"ending": "", "highlights": cause, "context": "", "signature_lines": signature})
     room = budget - _size(bare)
     ending = _last(step.ending.split("\n"), max(room * 2 // 3, min(room, 600)))
     others = [line for line in (step.highlights or step.context).split("\n") if line != cause]
     highlights = "\n".join(filter(None, (cause, _last(others, room - _cost(ending)))))
-    return bare.model_copy(update={"ending": ending, "highlights": highlights})
+    cut = bare.model_copy(update={"ending": ending, "highlights": highlights})
+    milder = not transient and (after := explain(cut, rules)) is not None and after.rule.transient
+    return bare if milder else cut
 
 
 def _last(lines: Sequence[str], budget: int) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 from ariadne_triage.evidence.log.kinds import ALARMING, ASSERTING, VERDICTS, pattern_of
 from ariadne_triage.evidence.log.piece import Line, Piece, shape
 from ariadne_triage.evidence.log.watched import Watched
+from ariadne_triage.model.rule import is_output
 from ariadne_triage.model.signature import is_echo
 
 _FLOOD = 80
@@ -27,14 +28,21 @@ class Alarms:
     @cached_property
     def causes(self) -> list[Line]:
         """One cause forbids a retry, so these have a search of their own, which no flood can crowd."""
-        said = (line for line in self._piece.matching(self._watched.causes) if not is_echo(line.text))
-        return list(islice((line for line in said if not self._watched.baseline.has_cause(line.text)), _MAX_CAUSES))
+        return self._said(self._watched.causes)
+
+    @cached_property
+    def own_causes(self) -> list[Line]:
+        return self._said(self._watched.own_causes)
 
     @cached_property
     def unusual(self) -> list[int]:
         """A line that green builds do not print is an alarm of a kind, whatever it says."""
         numbers = self._watched.baseline.unusual(self._piece)
         return sorted({*numbers[:_UNUSUAL_AT_EACH_END], *numbers[-_UNUSUAL_AT_EACH_END:]})
+
+    def _said(self, pattern: str) -> list[Line]:
+        said = (line for line in self._piece.matching(pattern) if is_output(line.text))
+        return list(islice((line for line in said if not self._watched.baseline.has_cause(line.text)), _MAX_CAUSES))
 
     def _counts(self, line: Line) -> bool:
         return not (is_echo(line.text) or self._watched.baseline.has_alarm(line.text))

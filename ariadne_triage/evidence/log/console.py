@@ -28,8 +28,8 @@ _POST_FAILED = re.compile(r"Error when executing \w+ post condition")
 _SKIPPED = re.compile(r'Stage "(.*)" skipped due to (earlier failure)?')
 _FINISHED = re.compile(r"Finished: (SUCCESS|UNSTABLE|FAILURE|NOT_BUILT|ABORTED)$")
 _ERROR = (
-    r"^(?:(?:ERROR|FATAL): |(?:Caused: )?[\w.$]+(?:Exception|Error)\b|Timeout has been|Agent was removed)"
-    r"| completed with status [A-Z_]+ \(propagate: false to ignore\)$"
+    r"^(?:(?:ERROR|FATAL): |(?:Caused: )?[\w.$]+(?:Exception|Error)\b|Timeout has been|Agent was removed"
+    r"|Timeout waiting for agent)| completed with status [A-Z_]+ \(propagate: false to ignore\)$"
 )
 _NOTICE = re.compile(
     r"Starting building: |Finished Build : |Created Pod: |Agent \S+ is provisioned|Running on |Build .* completed: "

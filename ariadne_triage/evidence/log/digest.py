@@ -12,7 +12,7 @@ from ariadne_triage.model.signature import is_echo
 
 ENDING_LINES = 40
 _SIGNATURE_LINES = 5
-_CAUSES = 8
+_CAUSES, _NAMED = 8, 4
 _SEQUEL_LINES = 3
 _LARGE_PIECE_BYTES = 32 * 1024
 _WAITING_BYTES, _PIECE_OVERHEAD_BYTES = 256 * 1024, 200
@@ -75,7 +75,8 @@ class Digest:
 
     @property
     def causes(self) -> list[Line]:
-        return list(self._read().causes.values())
+        kept = self._read()
+        return list({**kept.own_causes, **kept.causes, **kept.own_causes}.values())
 
     def rows(self) -> dict[int, bytes]:
         return self._read().sieve.rows()
@@ -97,7 +98,15 @@ class Digest:
         in_turn = [block for pair in zip_longest(found, reversed(found)) for block in pair][: len(found)]
         best, others = in_turn[:6], in_turn[6:]
         ranked = chain(*best, (block[0] for block in others), reversed(hints), *others)
-        return list(dict.fromkeys(chain(self.causes[:1], self.signature_lines, self.causes, ranked)))
+        named = self._named([*self.causes, *(block[0] for block in found)])
+        return list(dict.fromkeys(chain(named[:1], self.causes[:1], self.signature_lines, named, self.causes, ranked)))
+
+    def _named(self, lines: list[Line]) -> list[Line]:
+        """The first line for each of the best rules that these lines have."""
+        by_text = {line.text: line for line in sorted(lines, reverse=True)}
+        text = "\n".join(reversed(by_text))
+        firsts = (next(rule.lines_in(text), "") for rule in self._watched.rules if not rule.transient)
+        return [by_text[first] for first in islice(filter(None, firsts), _NAMED)] if text else []
 
     def _read(self) -> "_Kept":
         self._kept = self._kept or _Kept(self._watched)
@@ -119,6 +128,7 @@ class _Kept:
         self.last_echo: Line | None = None
         self.signature_lines: list[Line] = []
         self.causes: dict[bytes, Line] = {}
+        self.own_causes: dict[bytes, Line] = {}
 
     def add(self, piece: Piece) -> None:
         self.sieve.add(piece)
@@ -129,6 +139,9 @@ class _Kept:
         if self._watched.causes and len(self.causes) < _CAUSES:
             for line in alarms_in(piece, self._watched).causes:
                 self.causes.setdefault(shape(line.text.encode()), line)
+        if self._watched.own_causes and len(self.own_causes) < _CAUSES:
+            for line in alarms_in(piece, self._watched).own_causes:
+                self.own_causes.setdefault(shape(line.text.encode()), line)
 
     def _find_signatures(self, piece: Piece) -> None:
         """A signature is forgotten once the script has got past it, and a later command has something to say."""

@@ -29,6 +29,12 @@ class Failure:
     error: list[Line]
     caught: bool = False
 
+    def holds(self, line: Line) -> bool:
+        """Whether the line is of its error or its stage."""
+        return line in self.error or any(
+            line.number in part.span for part in (self.section.output, self.section.command)
+        )
+
     @property
     def own_output(self) -> Digest:
         """Nothing, if the error did not come from the last command: `error()`, a missing credential, a lost agent."""

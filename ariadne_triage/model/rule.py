@@ -1,0 +1,59 @@
+"""A rule, and the lines of a text on which it counts."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ariadne_triage.model.diagnosis import TRANSIENT, UNKNOWN
+from ariadne_triage.model.signature import Signature, is_echo, matches, matching
+
+# The name of a passing test, a commit's subject and a listing of source code can hold any words.
+_ONLY_MENTIONS = (
+    r"^(?:#\d+ [\d.]+ )?\s*(?:--- (?:PASS|SKIP): |=== (?:RUN|PAUSE|CONT|NAME) |ok \d|PASS(?:ED)?\b|Passed |[✓✔√] "
+    r"|\[ +(?:OK|RUN) *\] |\[ RUN +\] |Commit message: |> git |(?:#\d+ \[[^\]]*\]|Step \d+/\d+ :|STEP \d+/\d+:) RUN "
+    r"|(?:> )?\d+ \| )| (?:PASSED|SKIPPED|XFAIL|STARTED)(?: +\[ *\d+%\])?$| \.\.\. ok$"
+)
+
+
+class Rule(NamedTuple):
+    id: str
+    """For an operator's rule, its key in the policy: `rules.NAME`."""
+    classification: str
+    specific: bool
+    """Whether it names the very cause, and not only the kind of failure."""
+    signature: Signature
+    cause: str
+    advice: str
+    own: bool = False
+    """Whether it is the operator's."""
+    only_at_the_end: bool = False
+    """Builds often get past such a line. Before a step's last lines it names no cause, though it forbids a retry."""
+    aftermath: tuple[str, ...] = ()
+    """For a transient rule, patterns for all that its tool prints as it gives up."""
+    prelude: tuple[str, ...] = ()
+    """For a transient rule, patterns for the errors that lead up to the fault."""
+    needs: str = ""
+    """For a transient rule, a pattern for a line that must stand with the fault, to show whose it is."""
+
+    @property
+    def transient(self) -> bool:
+        return self.classification == TRANSIENT
+
+    @property
+    def names_nothing(self) -> bool:
+        """Such a rule sees that something failed, which is enough to forbid a retry."""
+        return self.classification == UNKNOWN and not (self.specific or self.own)
+
+    def lines_in(self, text: str) -> Iterator[str]:
+        return (line for line in matching(self.signature.pattern, text) if is_output(line))
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    line: str
+    nearby: bool = False
+    """Whether the line only stands near the failure: the step went on past it, and ended in other words."""
+
+
+def is_output(line: str) -> bool:
+    """Whether it can tell of a result. A shell's echo of its command cannot."""
+    return not (is_echo(line) or matches(_ONLY_MENTIONS, line))
