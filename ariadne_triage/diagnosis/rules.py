@@ -108,7 +108,7 @@ def _lasting(bundle: Bundle, found: Found) -> Answered | None:
     named = [(step, finding) for step, finding in found if not (finding.rule.transient or finding.rule.names_nothing)]
     if not named:
         return None
-    step, finding = min(named, key=lambda pair: (not pair[1].rule.specific, not pair[0].ended_build, pair[1].nearby))
+    step, finding = min(named, key=lambda pair: (not pair[0].ended_build, not _is_sure(pair[1])))
     # A failure that the build carried on past does not explain one that ended it and that no rule knows.
     explained = {step for step, finding in found if not finding.rule.names_nothing}
     unexplained = any(other.ended_build and other not in explained for other in bundle.jenkins.failed_steps)

@@ -27,8 +27,10 @@ def explain(step: FailedStep, rules: Sequence[Rule]) -> Finding | None:
     if named and not named.nearby:
         return named
     if fault := fault_in(step, rules):
-        passed = _first(lasting, f"{step.highlights}\n{step.context}")
-        return passed._replace(nearby=True) if passed else next(other_failures(fault, step, rules), fault)
+        if passed := _first(lasting, f"{step.highlights}\n{step.context}"):
+            # Where Jenkins broke the step off, the step's last lines say no more than those around it.
+            return passed._replace(nearby=passed.rule.only_at_the_end or fault.line not in step.error)
+        return next(other_failures(fault, step, rules), fault)
     generic = _named(step, [rule for rule in rules if not rule.specific and not rule.names_nothing])
     return generic if generic and not generic.nearby else named
 

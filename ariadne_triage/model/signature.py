@@ -76,7 +76,7 @@ def program_size(pattern: str) -> int:
 
 
 def generic_match(pattern: str) -> str | None:
-    return next((line for line in _GENERIC_LINES if matches(pattern, line)), None)
+    return next(matching(pattern, "\n".join(_GENERIC_LINES)), None)
 
 
 def matching(pattern: str, text: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 import yaml
@@ -76,6 +77,13 @@ def test_the_basis_names_an_actions_signature_and_a_scanner():
     assert ruling(failed_step(STALE_LOCK), actions={"unlock": known_failure()}).basis.rule == "actions.unlock"
     _, basis = ruling(failed_step("+ trivy image --exit-code 1 app", "Total: 2 (HIGH: 1, CRITICAL: 1)"))
     assert (basis.rule, basis.specific) == ("trivy_findings", True)
+
+
+def test_the_manuals_example_allows_its_retry():
+    manual = (Path(__file__).parents[2] / "docs/rules.md").read_text()
+    policy = yaml.safe_load(manual.partition("```yaml")[2].partition("```")[0])
+    console = failed_step("flexlm: all 8 seats are in use", "cc-arm: no licence, stopping")
+    assert ruling(console, job="firmware/a", **policy).basis.rule == "rules.licence_server_busy"
 
 
 @pytest.fixture

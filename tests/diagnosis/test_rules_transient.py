@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from ariadne_triage.clock import Clock
+from ariadne_triage.demo.jenkins.nodes import StepFailedError
 from ariadne_triage.diagnosis.catalogue import built_in_rules
 from ariadne_triage.evidence.builds.shares import _shrunk
 from ariadne_triage.model.context import Listing, PodState, RuntimeContext
@@ -121,6 +122,18 @@ def test_the_clusters_word_can_forbid_a_retry_and_never_allow_one(agent, reason,
     pod = PodState(namespace="ci", pod="app-x7k2p", agent=agent, reason=reason, at=Clock().now())
     context = {"runtime_context": RuntimeContext(pods=Listing[PodState](items=(pod,)))}
     assert ruling(failed_step("building", error=error), context=context).basis.rule == rule
+
+
+@pytest.mark.parametrize(("reason", "rule"), [("OOMKilled", "container_out_of_memory"), ("Error", "agent_lost")])
+def test_why_a_pod_was_stopped_counts_though_it_is_not_in_the_steps_own_log(world, reason, rule):
+    def lose_the_agent(build):
+        step = build.begin("sh", "Shell Script", "make")
+        build.say(f"ci/app-x7k2p Container jnlp was terminated (Exit Code: 137, Reason: {reason})")
+        build.end(step, "+ make\nbuilding", StepFailedError(REMOVED))
+
+    world.switches["ARIADNE_HERMES_AUTOREMEDIATION_ENABLED"] = "false"
+    basis = world.triage(world.build(world.job(lose_the_agent))).basis
+    assert (basis.rule, basis.specific) == (rule, True)
 
 
 def test_an_error_that_is_not_watched_for_is_picked_from_among_many():

@@ -10,7 +10,6 @@
     'groovy\.lang\.Missing(Property|Method)Exception': 'groovy.lang.MissingPropertyException: No such property: tag for class: groovy.lang.Binding'
     '/(vars|src)/\S+\.groovy: \d+: ': '/jobs/app/builds/7/libs/0a1b/vars/release.groovy: 12: unexpected token: } @ line 12, column 1.'
   lines:
-    'MissingContextVariableException: Required context': 'org.jenkinsci.plugins.workflow.steps.MissingContextVariableException: Required context class hudson.FilePath is missing'
     'NullPointerException: Cannot (invoke method|get property) .* on null object': 'java.lang.NullPointerException: Cannot invoke method trim() on null object'
     '^(Caused: )?java\.io\.NotSerializableException: (groovy|java\.util\.regex)': 'Caused: java.io.NotSerializableException: java.util.regex.Matcher'
     'IllegalArgumentException: (Expected named arguments|Could not instantiate)': 'java.lang.IllegalArgumentException: Expected named arguments but got [a, b]'

@@ -93,7 +93,7 @@
 - id: build_failed
   classification: source_defect
   kind: generic
-  cause: A step that configures, compiles or packages the code failed.
+  cause: A step failed on the project's code or its build files.
   advice: Run that step at this commit, and start from its first error.
   near_miss: 'CMake Warning at CMakeLists.txt:12 (message):'
   watched:
@@ -101,6 +101,7 @@
     '^on \S+\.tf line \d+, in ': '│   on main.tf line 12, in resource "queue" "cart":'
     '^(> )?Compilation (failed; see|error\. See) ': '> Compilation failed; see the compiler error output for details.'
   lines:
+    'MissingContextVariableException: Required context': 'org.jenkinsci.plugins.workflow.steps.MissingContextVariableException: Required context class hudson.FilePath is missing'
     'MultipleCompilationErrorsException: startup failed': 'org.codehaus.groovy.control.MultipleCompilationErrorsException: startup failed:'
     '^\[ERROR\] COMPILATION ERROR': '[ERROR] COMPILATION ERROR :'
     '^(CMake Error\b|configure: error: |\S*meson\.build:\d+:\d+: ERROR: |ninja: build stopped: subcommand failed)': 'CMake Error at CMakeLists.txt:12 (add_executable):'
@@ -115,11 +116,11 @@
   near_miss: '0 errors, 2 warnings'
   watched:
     '^g?make(\[\d+\])?: \*\*\* .*Error \d+$': 'make: *** [Makefile:2: all] Error 1'
+  lines:
     '^(\*\* \(\S+\) |[✗✘✕✖❌] |\[[!-]\] |An error occurr?ed )': '** (throw) the widget does not fit'
     '\s(ERROR|Error): +\S': 'checker 3.0 | Error: the widget does not fit'
     '(?i:\b[1-9]\d* (errors?|failures?|failed)\b|\bfailed:? [1-9]\d*(,|$))': 'widgets: 75 passed, 8 failed'
     ': No such file or directory$': 'cat: widget.txt: No such file or directory'
-  lines:
     '^(\S+: |npm )?(fatal )?(ERROR|Error|error|FATAL|Fatal|fatal|FAIL|FAILED|FAILURE|panic|ERR!)(:| \S|!)': 'ERROR: the widget does not fit'
     '^(\[(ERROR|error|FATAL|FAIL)\]|E:) +\S': '[ERROR] the widget does not fit'
     '^(Caused( by)?: )?([\w$]+(\.|::))*\w*(\wError|Exception)(: |$)': 'shop.WidgetException: it does not fit'

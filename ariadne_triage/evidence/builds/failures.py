@@ -9,6 +9,7 @@ from ariadne_triage.evidence.excerpt.choosing import last_lines, passage
 from ariadne_triage.evidence.log.console import MAX_FAILURES, POST_STAGE, Console
 from ariadne_triage.evidence.log.digest import Digest
 from ariadne_triage.evidence.log.lines import read_pieces
+from ariadne_triage.evidence.log.piece import Line
 from ariadne_triage.evidence.log.sections import Failure
 from ariadne_triage.evidence.log.tally import Tally
 from ariadne_triage.evidence.log.watched import Watched
@@ -16,6 +17,7 @@ from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip
 from ariadne_triage.model.evidence import FailedStep
 from ariadne_triage.model.results import FailedTest
+from ariadne_triage.model.rules import fault_in
 
 _ERROR_BYTES, _ENDING_BYTES, _HIGHLIGHT_BYTES, _CONTEXT_BYTES = 800, 3000, 2500, 2100
 _TOO_MANY = "the build has more stages, steps or failures than were read"
@@ -79,10 +81,17 @@ def from_stages(
         error = (said if ended else "") or clip(redact(place.node.error or log.error), _ERROR_BYTES)
         stage = clip(redact(place.label(first_branch if ended else None)), 100)
         facts = {"stage": stage, "error": error, "ended_build": ended, "started_at": place.node.started_at}
-        steps.append(output.model_copy(update={**facts, "context": passage(aborted, _CONTEXT_BYTES, redact, aborted)}))
+        around = [*_around_a_lost_agent(error, console, watched), *aborted]
+        steps.append(output.model_copy(update={**facts, "context": passage(around, _CONTEXT_BYTES, redact, around)}))
     if fatal and not decisive:
         steps.append(_guessed(fatal, True, redact))
     return Failures(steps, gaps)
+
+
+def _around_a_lost_agent(error: str, console: Console, watched: Watched) -> list[Line]:
+    """Why a pod was stopped is written to the console, and to no step's own log."""
+    lost = fault_in(FailedStep(error=error), watched.rules)
+    return [line for failure in console.failures for line in failure.section.output.causes] if lost else []
 
 
 def _was_caught(place: Place, console: Console) -> bool:
