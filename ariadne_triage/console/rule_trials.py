@@ -81,9 +81,10 @@ def try_on(source: str, choice: Choice, policy: Policy, job: str | None, environ
     matches = []
     for line in (*seen.first, *seen.last):
         places = zip(console.failures, bundle.jenkins.failed_steps, strict=False)
-        step = next((step for failure, step in places if failure.holds(line)), None)
+        failure, step = next((place for place in places if place[0].holds(line)), (None, None))
+        at_the_end = failure is not None and line in (*failure.own_output.ending, *failure.error)
         for rule in (rule for rule in tried if rule.signature.matches(line.text)):
-            why_not = why_not_counted(rule, line.text, step, rules, redact)
+            why_not = why_not_counted(rule, line.text, step, rules, redact, at_the_end=at_the_end)
             text = shown(line.text, WIDE, redact)
             matches.append(Match(line=line.number, text=text, rule=rule.id, counts=not why_not, why_not=why_not))
     diagnosis, basis = diagnose(bundle, policy, rules)

@@ -13,9 +13,9 @@ from ariadne_triage.model.signature import is_echo
 
 
 def why_not_counted(
-    rule: Rule, line: str, step: FailedStep | None, rules: Sequence[Rule], redact: Redactor
+    rule: Rule, line: str, step: FailedStep | None, rules: Sequence[Rule], redact: Redactor, *, at_the_end: bool
 ) -> str | None:
-    """`step` is the failed step in whose stage the line stands, if any."""
+    """`step` is the failed step in whose stage the line stands, if any, and `at_the_end` whether it ends that."""
     if is_echo(line):
         return "it is a shell's echo of a command"
     if not is_output(line):
@@ -25,7 +25,6 @@ def why_not_counted(
     forms = {form for size in (WIDE, MAX_LINE_BYTES) if rule.signature.matches(form := shown(line, size, redact))}
     if not forms:
         return "what it matches is redacted, or cut from a long line"
-    at_the_end = not forms.isdisjoint(f"{step.ending}\n{step.error}".split("\n"))
     finding = explain(step, rules)
     if rule.transient and (why_not := why_not_final(line, step)):
         return why_not

@@ -94,7 +94,8 @@ def rules(tmp_path, monkeypatch):
     (tmp_path / "policy.yaml").write_text(
         yaml.safe_dump({"rules": {"lock": own_rule("transient_infra", jobs=["app"])}})
     )
-    test = [SH, f"+ echo {STALE_LOCK}", STALE_LOCK, "+ make", f"{STALE_LOCK} password=hunter2hunter2"]
+    fault = f"{STALE_LOCK} password=hunter2hunter2"
+    test = [SH, f"+ echo {STALE_LOCK}", fault, "+ make", fault]
     (tmp_path / "a.log").write_text(pipeline(stage("Fetch", SH, STALE_LOCK), stage("Test", *test)))
     return lambda *arguments: CliRunner().invoke(app, ["rules", *arguments], catch_exceptions=False).stdout
 

@@ -23,7 +23,6 @@
 - id: access_refused
   classification: auth_or_secret
   kind: specific
-  only_at_the_end: true
   cause: A service refused the build's credentials.
   advice: Check that the credential has not expired and has the permission it needs.
   near_miss: Downloaded 401 packages
