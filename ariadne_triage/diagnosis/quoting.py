@@ -2,6 +2,7 @@
 
 import re
 
+from ariadne_triage.evidence.excerpt.citing import reference_to
 from ariadne_triage.evidence.log.kinds import ASSERTING, Kind, kind_of
 from ariadne_triage.evidence.log.long_lines import shorten
 from ariadne_triage.model.diagnosis import MAX_SENTENCE_LENGTH, Fact
@@ -35,11 +36,6 @@ def quote(bundle: Bundle, step: FailedStep, line: str) -> Fact:
         source="jenkins",
         reference=reference_to(bundle, line, describe(step)),
     )
-
-
-def reference_to(bundle: Bundle, line: str, place: str) -> str:
-    rows = (row.partition(": ") for row in reversed(bundle.jenkins.console_excerpt.split("\n")))
-    return next((f"console line {number}" for number, _, text in rows if text == line and number.isdigit()), place)
 
 
 def _last_words(step: FailedStep) -> list[str]:

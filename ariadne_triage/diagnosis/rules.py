@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 
-from ariadne_triage.diagnosis.quoting import decisive_first, endings, quote, reference_to
+from ariadne_triage.diagnosis.quoting import decisive_first, endings, quote
 from ariadne_triage.diagnosis.scanners import SCANNERS, Scanner, against, blame, cite
+from ariadne_triage.evidence.excerpt.citing import reference_to
 from ariadne_triage.evidence.text import clip, one_line
-from ariadne_triage.model.basis import Answered, Basis
+from ariadne_triage.model.basis import GENERIC, OPERATOR_SIGNATURE, SPECIFIC, Answered, Basis
 from ariadne_triage.model.diagnosis import MAX_FACTS, TRANSIENT, UNKNOWN, Diagnosis, Fact, RequestedAction, Tier
 from ariadne_triage.model.evidence import Bundle, FailedStep
 from ariadne_triage.model.faults import exhausted_agent
 from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.rules import Finding, Rule, describe, explain, fault_in, sight, why_not_transient
-
-# A rule matches or it does not. These rank its kinds of match, and are not measured probabilities.
-OPERATOR_SIGNATURE, SPECIFIC, GENERIC = 0.99, 0.9, 0.6
 
 Found = Sequence[tuple[FailedStep, Finding]]
 
@@ -65,6 +63,8 @@ def _failed_tests(bundle: Bundle) -> Answered | None:
     ]
     cause = "A test failed." if build.failed_test_count == 1 else f"{build.failed_test_count} tests failed."
     advice = "Run the failing test at this commit, and fix the code or the test."
+    if len(build.failed_tests) == build.failed_test_count and all(test.known_flaky for test in build.failed_tests):
+        advice = "Every failed test is known to be flaky: see `ariadne flaky`, and mend the test."
     return _answer(bundle, "test_report", "source_defect", SPECIFIC, facts, (cause, advice))
 
 

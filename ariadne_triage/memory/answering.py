@@ -7,14 +7,12 @@ from ariadne_triage.evidence.log.long_lines import shorten
 from ariadne_triage.evidence.text import clip
 from ariadne_triage.memory.fingerprint import Fingerprint
 from ariadne_triage.model import lessons
-from ariadne_triage.model.basis import Answered, Basis
+from ariadne_triage.model.basis import REMEMBERED, Answered, Basis
 from ariadne_triage.model.diagnosis import MAX_SENTENCE_LENGTH, Diagnosis, Fact, RequestedAction, Tier
 from ariadne_triage.model.evidence import Bundle
 from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.model.policy import Policy
 
-# As with a rule's, this ranks the answer, and is not a measured probability.
-CONFIDENCE = 0.95
 _FACTS = 5
 _PROOFS = {
     "green_rebuild": "A green rebuild bore this out on {incident_id}.",
@@ -36,7 +34,7 @@ def answer(cell: MemoryCell, found: Fingerprint, bundle: Bundle, policy: Policy,
         Fact(
             statement=shorten(clue.line.strip(), MAX_SENTENCE_LENGTH),
             source="jenkins",
-            reference=clip(reference_to(clue.line, bundle.jenkins.console_excerpt) or clue.place, MAX_SENTENCE_LENGTH),
+            reference=clip(reference_to(bundle, clue.line, clue.place), MAX_SENTENCE_LENGTH),
         )
         for clue in found.clues[:_FACTS]
     )
@@ -45,7 +43,7 @@ def answer(cell: MemoryCell, found: Fingerprint, bundle: Bundle, policy: Policy,
         tier=Tier.MEMORY,
         incident_id=bundle.incident_id,
         classification=known.classification,
-        confidence=CONFIDENCE,
+        confidence=REMEMBERED,
         facts=tuple(facts),
         inferences=tuple(filter(None, (known.cause, proof))),
         first_failed_gate=bundle.jenkins.first_failed_stage,

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from ariadne_triage.memory.samples import BAR, DAYS_TO_DOUBT, MIN_TO_DOUBT, Sample
 from ariadne_triage.memory.trials import Trial
+from ariadne_triage.model.basis import OPERATOR_SIGNATURE, REMEMBERED, SPECIFIC
 from ariadne_triage.model.diagnosis import RETRY_ACTION, Tier
 from ariadne_triage.model.policy import Action, Policy
 from ariadne_triage.model.suggestion import Change, Suggestion, Withheld, suggestion_name
@@ -14,7 +15,7 @@ from ariadne_triage.model.suggestion import Change, Suggestion, Withheld, sugges
 THRESHOLD = "ARIADNE_HERMES_MIN_CONFIDENCE"
 LOWEST_THRESHOLD = 0.5
 # At which a rule, memory and an operator's signature ask for an action, whether or not one has lately.
-FIXED_CONFIDENCES = (0.9, 0.95, 0.99)
+FIXED_CONFIDENCES = (SPECIFIC, REMEMBERED, OPERATOR_SIGNATURE)
 _NEAR = 0.05
 _MODELS = (Tier.HERMES, Tier.MODEL)
 

@@ -5,6 +5,9 @@ from typing import Literal, NamedTuple
 from ariadne_triage.model.diagnosis import Diagnosis
 from ariadne_triage.model.record import Record
 
+# A rule or a memory matches or it does not. These confidences rank kinds of match, and are not measured probabilities.
+OPERATOR_SIGNATURE, REMEMBERED, SPECIFIC, GENERIC = 0.99, 0.95, 0.9, 0.6
+
 
 class SkillDelivery(Record):
     name: str

@@ -1,8 +1,8 @@
 """Saying where in the console a line stood."""
 
-import re
+from ariadne_triage.model.evidence import Bundle
 
 
-def reference_to(line: str, excerpt: str) -> str | None:
-    numbers = re.findall(rf"(?m)^([0-9]+): {re.escape(line)}$", excerpt)
-    return f"console line {numbers[-1]}" if numbers else None
+def reference_to(bundle: Bundle, line: str, place: str) -> str:
+    rows = (row.partition(": ") for row in reversed(bundle.jenkins.console_excerpt.split("\n")))
+    return next((f"console line {number}" for number, _, text in rows if text == line and number.isdigit()), place)
