@@ -3,6 +3,9 @@
 AriadneError
 ├── InputError            the operator's input or configuration is wrong
 ├── TemporaryError        another try may help; after a write, nobody knows whether it took effect
+│   ├── UnreachableError  no connection was made, so nothing was sent
+│   ├── LateError         the caller's deadline passed
+│   └── BusyError         a service turned the request away for now
 ├── PermanentError        another try would fail in the same way
 │   ├── NotFoundError
 │   ├── RefusedError      a service said no, so nothing was changed
@@ -36,6 +39,20 @@ class TemporaryError(AriadneError):
     """A step that exits with this code is retried by Argo."""
 
     exit_code = EX_TEMPFAIL
+
+
+class UnreachableError(TemporaryError):
+    pass
+
+
+class LateError(TemporaryError):
+    pass
+
+
+class BusyError(TemporaryError):
+    def __init__(self, message: str, *, rate_limited: bool, retry_after: float | None) -> None:
+        super().__init__(message)
+        self.rate_limited, self.retry_after = rate_limited, retry_after
 
 
 class PermanentError(AriadneError):

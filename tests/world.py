@@ -7,8 +7,10 @@ from datetime import timedelta
 
 from ariadne_triage.clients.hermes import Hermes
 from ariadne_triage.clients.jenkins.client import Jenkins
+from ariadne_triage.clients.openai import Endpoint
 from ariadne_triage.clients.opensearch import OpenSearch
 from ariadne_triage.clock import Clock
+from ariadne_triage.demo.endpoint import EndpointStandIn
 from ariadne_triage.demo.hermes import HermesStandIn
 from ariadne_triage.demo.jenkins import routes
 from ariadne_triage.demo.jenkins.controller import Controller
@@ -80,6 +82,7 @@ class World:
         self.store = self.own(SqliteStore(home / "ariadne.sqlite3"))
         self.policy, self.hermes, self.search = Policy(), None, None
         self.metrics_url, self.cluster = None, None
+        self.model, self.embeddings = None, None
         self.switches = {
             "ARIADNE_HERMES_AUTOREMEDIATION_ENABLED": "true",
             "ARIADNE_HERMES_AUTOTRIAGE_JOB_ALLOWLIST": "*",
@@ -115,6 +118,24 @@ class World:
         self.set_policy(jobs=[{"match": ["*"], "tiers": tiers}], actions=self.policy.actions)
         return stand_in
 
+    def with_model(self, *replies, tiers=("model",)):
+        waiting = list(replies)
+        stand_in = EndpointStandIn(lambda _: waiting.pop(0) if len(waiting) > 1 else waiting[0])
+        self.model_server = self.own(Server(stand_in))
+        self.model = self.own(Endpoint("the model endpoint", self.model_server.url, None, "its URL"))
+        self.set_policy(jobs=[{"match": ["*"], "tiers": tiers}], actions=self.policy.actions)
+        return stand_in
+
+    def with_embeddings(self, **options):
+        stand_in = EndpointStandIn(**options)
+        self.embeddings_server = self.own(Server(stand_in))
+        self.embeddings = self.own(Endpoint("the embeddings endpoint", self.embeddings_server.url, None, "its URL"))
+        return stand_in
+
+    @property
+    def advisers(self):
+        return Advisers(self.hermes, self.model, self.embeddings)
+
     def with_search(self, application):
         self.search = OpenSearch(self.own(Server(application)).url)
         self.set_policy(jobs=[{"match": ["*"], "namespaces": ["ci"]}], actions=self.policy.actions)
@@ -137,7 +158,7 @@ class World:
 
     def announce(self, ref):
         sources = Sources(self.search, self.metrics_url, self.cluster)
-        return loop.handle(self.run(ref), self.client(), sources, Advisers(self.hermes))
+        return loop.handle(self.run(ref), self.client(), sources, self.advisers)
 
     def triage(self, ref):
         self.announce(ref)

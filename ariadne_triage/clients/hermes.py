@@ -1,15 +1,17 @@
 """The Hermes agent's run API."""
 
 from contextlib import suppress
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
-from ariadne_triage.clients.http import Reply, Service
+from ariadne_triage.clients.http import R, Reply, Service, within
+from ariadne_triage.clients.openai import Tokens
 from ariadne_triage.config.settings import Settings
-from ariadne_triage.errors import AriadneError
+from ariadne_triage.errors import AriadneError, ConflictError
 
 MAX_RUN_BYTES = 1024 * 1024
+MAX_TRANSCRIPT_BYTES = 4 * 1024 * 1024
 
 
 class _Accepted(Reply):
@@ -20,10 +22,25 @@ class Run(Reply):
     status: str
     output: str | None = None
     error: str | None = None
+    usage: Tokens | None = None
 
-    @property
-    def is_active(self) -> bool:
-        return self.status in ("started", "queued", "running", "stopping")
+
+class _Message(Reply):
+    role: str = ""
+    tool_name: str | None = None
+    content: object = None
+
+
+class _Transcript(Reply):
+    data: tuple[_Message, ...]
+
+
+class _ViewedSkill(Reply):
+    success: bool
+    name: str
+    content: str
+    file: str | None = None
+    """Set where it was one of the skill's other files that was viewed."""
 
 
 class Hermes:
@@ -44,15 +61,38 @@ class Hermes:
     def close(self) -> None:
         self._service.close()
 
-    def start(self, instructions: str, text: str, *, timeout: float) -> str:
+    def start(self, instructions: str, text: str, key: str, *, timeout: float) -> str:
+        """Versions after 0.19 start one run for each `key`, however often it is sent."""
         body = {"instructions": instructions, "input": text}
-        return self._service.parse(_Accepted, "POST", "v1/runs", json=body, timeout=timeout).run_id
+        return self._ask(_Accepted, "POST", "v1/runs", timeout, json=body, headers={"Idempotency-Key": key}).run_id
 
     def run(self, run_id: str, *, timeout: float) -> Run:
         """Raises NotFoundError for a run that was lost: Hermes keeps them in memory only."""
-        return self._service.parse(Run, "GET", f"v1/runs/{run_id}", limit=MAX_RUN_BYTES, timeout=timeout)
+        return self._ask(Run, "GET", f"v1/runs/{run_id}", timeout, limit=MAX_RUN_BYTES)
+
+    def deny(self, run_id: str, *, timeout: float) -> bool:
+        """False if nothing was waiting: the status stays as it is when a request for approval expires."""
+        try:
+            self._ask(Reply, "POST", f"v1/runs/{run_id}/approval", timeout, json={"choice": "deny", "all": True})
+        except ConflictError:
+            return False
+        return True
 
     def stop(self, run_id: str) -> None:
         """A courtesy that saves tokens. Its failure changes nothing, and a finished run answers 404."""
         with suppress(AriadneError):
-            self._service.read("POST", f"v1/runs/{run_id}/stop", timeout=2)
+            self._ask(Reply, "POST", f"v1/runs/{run_id}/stop", 2)
+
+    def viewed_skill(self, run_id: str, name: str, *, timeout: float) -> str | None:
+        """The text of that SKILL.md, if the run loaded it. A run's session has the run's id."""
+        path = f"api/sessions/{run_id}/messages"
+        for message in self._ask(_Transcript, "GET", path, timeout, limit=MAX_TRANSCRIPT_BYTES).data:
+            if (message.role, message.tool_name) == ("tool", "skill_view") and isinstance(message.content, str):
+                with suppress(ValidationError):
+                    skill = _ViewedSkill.model_validate_json(message.content)
+                    if skill.success and skill.name == name and skill.file is None:
+                        return skill.content
+        return None
+
+    def _ask(self, shape: type[R], method: str, path: str, seconds: float, **sent: Any) -> R:
+        return within(seconds, "Hermes", lambda: self._service.parse(shape, method, path, timeout=seconds + 1, **sent))

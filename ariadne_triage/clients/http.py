@@ -1,22 +1,29 @@
-"""The HTTP habits that Jenkins' and Hermes' clients share: timeouts, size limits, no redirects, one-line errors."""
+"""The HTTP habits that our clients share: timeouts, size limits, no redirects, one-line errors."""
 
+import re
 import ssl
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ariadne_triage.clients.deadline import Deadline
 from ariadne_triage.errors import (
     AriadneError,
     BadReplyError,
+    BusyError,
     ConflictError,
+    LateError,
     NotFoundError,
     RefusedError,
     TemporaryError,
+    UnreachableError,
     first_problem,
 )
 
@@ -68,21 +75,25 @@ class Service:
         try:
             with self._client.stream(method, self.url_of(path), **sent) as response:
                 if not (response.is_success or response.status_code in accept):
-                    raise self._status_error(response, path)
+                    raise self.status_error(response, path)
                 yield response
         except httpx.HTTPError as error:
             cause = str(error) or type(error).__name__
-            raise TemporaryError(f"cannot reach {self._name} at {self.url} ({cause}); {self._check_url}") from error
+            kind = UnreachableError if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) else TemporaryError
+            raise kind(f"cannot reach {self._name} at {self.url} ({cause}); {self._check_url}") from error
 
     def read(self, method: str, path: str, *, limit: int = MAX_REPLY_BYTES, **sent: Any) -> bytes:
-        body, deadline = bytearray(), time.monotonic() + MAX_REPLY_SECONDS
         with self.stream(method, path, **sent) as response:
-            for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > limit:
-                    raise BadReplyError(f"{self._name}'s reply to /{path} is over {limit} bytes")
-                if time.monotonic() > deadline:
-                    raise TemporaryError(f"{self._name}'s reply to /{path} took over {MAX_REPLY_SECONDS} s")
+            return self.body(response, path, limit)
+
+    def body(self, response: httpx.Response, path: str, limit: int, seconds: float = MAX_REPLY_SECONDS) -> bytes:
+        body, deadline = bytearray(), time.monotonic() + seconds
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) > limit:
+                raise BadReplyError(f"{self._name}'s reply to /{path} is over {limit} bytes")
+            if time.monotonic() > deadline:
+                raise TemporaryError(f"{self._name}'s reply to /{path} took over {seconds:g} s")
         return bytes(body)
 
     def chunks(self, path: str) -> Iterator[bytes]:
@@ -95,20 +106,49 @@ class Service:
                     raise BadReplyError(f"{self._name}'s reply to /{path} took over {MAX_STREAM_SECONDS} s")
 
     def parse(self, shape: type[R], method: str, path: str, **sent: Any) -> R:
+        return self.decode(shape, path, self.read(method, path, **sent))
+
+    def decode(self, shape: type[R], path: str, body: bytes) -> R:
         try:
-            return shape.model_validate_json(self.read(method, path, **sent))
+            return shape.model_validate_json(body)
         except ValidationError as error:
             message = f"{self.url_of(path)} did not answer as {self._name} does ({first_problem(error)})"
             raise BadReplyError(f"{message}; {self._check_url}") from error
 
-    def _status_error(self, response: httpx.Response, path: str) -> AriadneError:
+    def status_error(self, response: httpx.Response, path: str, said: str = "") -> AriadneError:
         status = response.status_code
         message = f"{self._name} answered {status} {httpx.codes.get_reason_phrase(status)} to {self.url_of(path)}"
         if status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             message += f"; {self._check_access}"
         elif response.is_redirect:
             message += f"; redirects are not followed, so {self._check_url}"
+        if said:
+            message += f": {said}"
+        wait, limited = _retry_after(response.headers.get("Retry-After", "")), status == httpx.codes.TOO_MANY_REQUESTS
+        if limited or (status == httpx.codes.SERVICE_UNAVAILABLE and wait is not None):
+            return BusyError(message, rate_limited=limited, retry_after=wait)
         return error_for(status, message)
+
+
+def within(seconds: float, service: str, work: Callable[[], R]) -> R:
+    """Raises LateError after that long, however slowly the service drips its reply."""
+    end = time.monotonic() + seconds
+    try:
+        return Deadline(seconds).start(service, work)()
+    except TemporaryError as error:
+        if time.monotonic() < end:
+            raise
+        raise LateError(f"{service} gave no answer in time") from error
+
+
+def _retry_after(header: str) -> float | None:
+    """It is either seconds or a date."""
+    if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", header):
+        return float(header)
+    try:
+        return max((parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds(), 0)
+    except (ValueError, TypeError, OverflowError):
+        return None
 
 
 def _trust(url: str) -> ssl.SSLContext:

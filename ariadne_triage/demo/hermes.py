@@ -8,31 +8,50 @@ from dataclasses import dataclass, field
 
 from ariadne_triage.demo.serving import Request, Response, json_response
 
+_ENDED = ("completed", "failed", "cancelled")
+
 
 @dataclass
 class HermesStandIn:
     key: str
     model: Callable[[str], str | None]
     """From a run's input to its output. None leaves it running."""
-    runs: dict[str, dict[str, str]] = field(default_factory=dict)
+    runs: dict[str, dict[str, object]] = field(default_factory=dict)
     requests: list[dict[str, str]] = field(default_factory=list)
+    tokens: int = 110
+    transcripts: dict[str, list[dict[str, object]]] = field(default_factory=dict)
+    """The tool messages of each run, by its id."""
+    choices: list[str] = field(default_factory=list)
+    """The answers to its requests for approval."""
 
     def __call__(self, request: Request) -> Response:
         if request.headers.get("Authorization") != f"Bearer {self.key}":
             return _error(401, "invalid_api_key")
         if (request.method, request.path) == ("POST", "/v1/runs"):
-            self.requests.append(json.loads(request.body))
-            run_id, output = f"run_{uuid.uuid4().hex}", self.model(self.requests[-1]["input"])
-            self.runs[run_id] = {"status": "running"} if output is None else {"status": "completed", "output": output}
-            return json_response({"run_id": run_id, "status": "started"}, 202)
-        match = re.fullmatch(r"/v1/runs/(\w+)(/stop)?", request.path)
+            return self._start(json.loads(request.body))
+        if session := re.fullmatch(r"/api/sessions/(\w+)/messages", request.path):
+            return json_response({"object": "list", "data": self.transcripts.get(session[1], [])})
+        match = re.fullmatch(r"/v1/runs/(\w+)(/stop|/approval)?", request.path)
         run = self.runs.get(match[1]) if match else None
-        if match is None or run is None or (match[2] and run["status"] in ("completed", "failed", "cancelled")):
+        if match is None or run is None or (match[2] == "/stop" and run["status"] in _ENDED):
             return _error(404, "run_not_found")
-        if match[2]:
+        if match[2] == "/stop":
             run["status"] = "cancelled"
             return json_response({"run_id": match[1], "status": "stopping"})
+        if match[2] == "/approval":
+            if run["status"] != "waiting_for_approval":
+                return _error(409, "approval_not_pending")
+            self.choices.append(json.loads(request.body)["choice"])
+            run["status"] = "completed" if "output" in run else "running"
+            return json_response({"run_id": match[1], "choice": self.choices[-1], "resolved": 1})
         return json_response({"object": "hermes.run", "run_id": match[1], **run})
+
+    def _start(self, asked: dict[str, str]) -> Response:
+        self.requests.append(asked)
+        run_id, output = f"run_{uuid.uuid4().hex}", self.model(asked["input"])
+        done: dict[str, object] = {"status": "completed", "output": output, "usage": {"total_tokens": self.tokens}}
+        self.runs[run_id] = {"status": "running"} if output is None else done
+        return json_response({"run_id": run_id, "status": "started"}, 202)
 
 
 def _error(status: int, code: str) -> Response:

@@ -23,6 +23,7 @@ def reply(script: Script, prompt: str) -> str | None:
     bundle = json.loads(prompt.rstrip().rpartition("\n")[2])
     build = bundle["jenkins"]
     said = [test["message"] for test in build["failed_tests"]] or [step["ending"] for step in build["failed_steps"]]
+    place = f"test {build['failed_tests'][0]['name']}" if build["failed_tests"] else "jenkins.failed_steps[0].ending"
     if script is Script.OVERCONFIDENT or _KNOWN in said[0]:
         classification, action = "known_demo_fixture_failure", "repair_demo_fixture"
     elif "returned error: 503" in said[0]:
@@ -34,9 +35,7 @@ def reply(script: Script, prompt: str) -> str | None:
             "incident_id": bundle["incident_id"],
             "classification": classification,
             "confidence": 0.99 if script is Script.OVERCONFIDENT else 0.95,
-            "facts": [
-                {"statement": said[0][-500:], "source": "jenkins", "reference": build["first_failed_stage"] or ""}
-            ],
+            "facts": [{"statement": said[0][-500:], "source": "jenkins", "reference": place}],
             "inferences": ["This answer is from a scripted model."],
             "first_failed_gate": build["first_failed_stage"],
             "requested_action": action and {"type": "run_ariadne_job", "id": action},

@@ -1,93 +1,108 @@
-"""The `hermes` tier: one run, and one more if that gives no diagnosis, both within one deadline."""
+"""The `hermes` tier's part in one attempt: start a run or find it again, and follow it to its end."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 
 from ariadne_triage.clients.hermes import Hermes, Run
-from ariadne_triage.clock import Clock
-from ariadne_triage.diagnosis.prompt import read_reply
-from ariadne_triage.errors import AriadneError, BadReplyError, TemporaryError
-from ariadne_triage.evidence.redaction import Redactor
-from ariadne_triage.evidence.text import clip
-from ariadne_triage.model.diagnosis import Diagnosis
-from ariadne_triage.model.exchange import Attempt, Exchange
-from ariadne_triage.model.policy import Policy
-from ariadne_triage.model.reasons import Reason
+from ariadne_triage.diagnosis.journal import Heard, Journal, not_taken
+from ariadne_triage.errors import AriadneError, BusyError, NotFoundError, NotOwnerError, TemporaryError
+from ariadne_triage.model.basis import SkillDelivery
 
-TRIES = 2
-MAX_KEPT_REPLY_BYTES = 8 * 1024
-_RETRY_PAUSE_SECONDS = 1  # What Hermes asks for when it is busy or draining.
+MAX_DENIALS = 3
+UNKNOWN_STATUS_SECONDS = 10
+
+_ACTIVE = ("started", "queued", "running", "stopping")
+_ENDED = ("completed", "failed", "cancelled", "interrupted")
+_TOO_LONG = re.compile(r"(?i)context length exceeded")
 
 
-@dataclass
-class Consultation:
+@dataclass(frozen=True)
+class Agent:
     hermes: Hermes
-    exchange: Exchange
-    policy: Policy
-    clock: Clock
-    redact: Redactor
-    on_start: Callable[[str], object]
-    """Called with a run's id as soon as it is known, since Hermes cannot list its runs."""
+    on_run: Callable[[str], object]
+    """Called with a run's id as soon as it is stored, and again whenever the run is resumed."""
 
-    attempts: list[Attempt] = field(default_factory=list)
-
-    def run(self) -> Diagnosis | Reason:
-        deadline = self.clock.after(self.policy.hermes.deadline_seconds)
-        result = self._attempt(deadline)
-        while isinstance(result, Reason) and len(self.attempts) < TRIES and self._left(deadline) > _RETRY_PAUSE_SECONDS:
-            if result is Reason.HERMES_UNAVAILABLE:
-                self.clock.sleep(_RETRY_PAUSE_SECONDS)
-            result = self._attempt(deadline)
-        return result
-
-    def _attempt(self, deadline: datetime) -> Diagnosis | Reason:
-        try:
-            run_id = self.hermes.start(
-                self.exchange.instructions, self.exchange.input, timeout=self._patience(deadline)
-            )
-        except AriadneError as error:
-            late = self._left(deadline) <= 0
-            return self._failed(Reason.HERMES_TIMEOUT if late else Reason.HERMES_UNAVAILABLE, str(error))
-        self.on_start(run_id)
-        try:
-            run = self._wait(run_id, deadline)
-        except AriadneError as error:
-            return self._failed(Reason.HERMES_UNAVAILABLE, str(error), run_id)
-        if run is None:
-            self.hermes.stop(run_id)
-            said = f"Hermes gave no answer within {self.policy.hermes.deadline_seconds:g} s"
-            return self._failed(Reason.HERMES_TIMEOUT, said, run_id)
-        if run.status != "completed":
-            self.hermes.stop(run_id)  # It may be waiting for leave to run a command, which it never gets.
-            return self._failed(Reason.HERMES_UNAVAILABLE, f"the run ended as {run.status}: {run.error or ''}", run_id)
-        return self._read(run_id, run.output or "")
-
-    def _wait(self, run_id: str, deadline: datetime) -> Run | None:
-        for _ in self.clock.polls(deadline, slowest=0.5):
+    def __call__(self, journal: Journal) -> Heard:
+        if (run_id := journal.attempt.run_id) is None:
+            instructions, key = journal.exchange.instructions, journal.attempt.key
             try:
-                run = self.hermes.run(run_id, timeout=self._patience(deadline))
-            except TemporaryError:
-                continue
-            if not run.is_active:
-                return run
-        return None
-
-    def _read(self, run_id: str, output: str) -> Diagnosis | Reason:
-        reply = clip(self.redact(output[: 4 * MAX_KEPT_REPLY_BYTES]), MAX_KEPT_REPLY_BYTES)
+                run_id = self.hermes.start(instructions, journal.text, key, timeout=_patience(journal))
+            except AriadneError as error:
+                return not_taken(error)
+            try:
+                journal.amend(run_id=run_id)
+            except AriadneError:
+                self.hermes.stop(run_id)  # Hermes cannot list its runs, so nobody would find this one again.
+                raise
         try:
-            diagnosis = read_reply(output, self.policy, self.redact)
-        except BadReplyError as error:
-            return self._failed(Reason.HERMES_INVALID_REPLY, str(error), run_id, reply)
-        self.attempts.append(Attempt(run_id=run_id, reply=reply))
-        return diagnosis
+            self.on_run(run_id)
+        except NotOwnerError:
+            self.hermes.stop(run_id)
+            raise
+        ending = self._follow(journal, run_id)
+        if isinstance(ending, Run):
+            return self._heard(journal, run_id, ending)
+        if ending.outcome != "lost":
+            self.hermes.stop(run_id)
+        return ending
 
-    def _failed(self, reason: Reason, said: str, run_id: str | None = None, reply: str | None = None) -> Reason:
-        self.attempts.append(Attempt(run_id=run_id, reply=reply, error=clip(self.redact(said[:4000]), 500)))
-        return reason
+    def _follow(self, journal: Journal, run_id: str) -> Run | Heard:
+        last = ""
+        doubted_until: datetime | None = None
+        for _ in journal.clock.polls(journal.deadline, slowest=0.5):
+            try:
+                run = self.hermes.run(run_id, timeout=_patience(journal))
+                denied = run.status == "waiting_for_approval" and self.hermes.deny(run_id, timeout=_patience(journal))
+            except TemporaryError as error:
+                last = f" ({error})"
+                if isinstance(error, BusyError):
+                    journal.clock.sleep(min(error.retry_after or 1, journal.seconds_left))
+                continue
+            except NotFoundError as error:
+                self.hermes.stop(run_id)  # In case it was only the denial that found no route.
+                return Heard("lost", f"Hermes no longer knows the run, as after a restart: {error}")
+            except AriadneError as error:
+                return Heard("failed", str(error))
+            if run.status in _ENDED:
+                return run
+            last = f" (the run was {run.status})"
+            if denied:
+                journal.amend(denied_commands=journal.attempt.denied_commands + 1)
+                if journal.attempt.denied_commands >= MAX_DENIALS:
+                    return Heard("refused", f"the run was stopped after {MAX_DENIALS} requests to run a command")
+            # A later Hermes may have statuses of either sort, so one that we do not know gets a while to pass.
+            if run.status in (*_ACTIVE, "waiting_for_approval"):
+                doubted_until = None
+            elif journal.clock.now() >= (doubted_until := doubted_until or journal.clock.after(UNKNOWN_STATUS_SECONDS)):
+                return Heard("failed", f"the run stayed in the unknown status {run.status}")
+        return Heard("late", f"Hermes gave no answer by the deadline{last}")
 
-    def _left(self, deadline: datetime) -> float:
-        return (deadline - self.clock.now()).total_seconds()
+    def _heard(self, journal: Journal, run_id: str, run: Run) -> Heard:
+        tokens, cause = (run.usage and run.usage.total_tokens) or None, run.error or ""
+        if run.status != "completed":
+            said = f"the run ended as {run.status}" + (cause and f": {cause}")
+            if run.status == "interrupted":
+                return Heard("lost", said, tokens)
+            if _TOO_LONG.match(cause):
+                return Heard("too_long", said, tokens or 0)
+            return Heard("failed", said, tokens, rate_limited=cause.startswith("HTTP 429"))
+        skill = journal.exchange.skill
+        missing = skill is not None and skill.how == "unconfirmed" and self._lacks(journal, run_id, skill.name)
+        return Heard("skill_not_loaded" if missing else "answered", run.output or "", tokens)
 
-    def _patience(self, deadline: datetime) -> float:
-        return min(max(self._left(deadline), 0.5), 20)
+    def _lacks(self, journal: Journal, run_id: str, name: str) -> bool:
+        """False where the transcript cannot be read, since a second run could show no more."""
+        try:
+            text = self.hermes.viewed_skill(run_id, name, timeout=5)
+        except AriadneError:
+            return False
+        if text is not None:
+            journal.amend(skill=SkillDelivery(name=name, how="skill_view", sha256=sha256(text.encode()).hexdigest()))
+        return text is None
+
+
+def _patience(journal: Journal) -> float:
+    return min(max(journal.seconds_left, 1), 20)

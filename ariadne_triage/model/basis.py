@@ -1,5 +1,6 @@
 """What a diagnosis rests on, and what it cost. It stands beside the diagnosis, whose schema is fixed."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from ariadne_triage.model.diagnosis import Diagnosis
@@ -22,6 +23,8 @@ class Basis(Record):
     skill: SkillDelivery | None = None
     unverified_facts: tuple[int, ...] = ()
     """The positions, from 0, of a model's facts that were not found in the bundle."""
+    denied_commands: int = 0
+    """How often Hermes asked for leave to run a command. It never gets it."""
 
 
 class Answered(NamedTuple):
@@ -29,10 +32,28 @@ class Answered(NamedTuple):
     basis: Basis
 
 
+Service = Literal["hermes", "model", "embeddings"]
+
+
 class Usage(Record):
-    service: Literal["hermes", "model", "embeddings"]
+    service: Service
     requests: int = 0
     tokens: int = 0
     seconds: float = 0
     rate_limited: int = 0
     """How many requests were answered with 429."""
+
+
+def totals(usages: Iterable[Usage]) -> tuple[Usage, ...]:
+    """One for each service."""
+    sums: dict[Service, Usage] = {}
+    for one in usages:
+        old = sums.get(one.service, Usage(service=one.service))
+        sums[one.service] = Usage(
+            service=one.service,
+            requests=old.requests + one.requests,
+            tokens=old.tokens + one.tokens,
+            seconds=round(old.seconds + one.seconds, 3),
+            rate_limited=old.rate_limited + one.rate_limited,
+        )
+    return tuple(sums.values())

@@ -77,3 +77,6 @@ class Evidence(Stored):
 
     bundle: Bundle
     exchange: Exchange | None = None
+    """With Hermes."""
+    chat_exchange: Exchange | None = None
+    """With the `model` tier's endpoint."""

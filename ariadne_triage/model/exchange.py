@@ -1,15 +1,56 @@
-"""Exactly what a model was sent, and what it said."""
+"""Exactly what a model was sent, and what it said. A retried step carries on from here."""
 
+from datetime import datetime
+from typing import Literal
+
+from ariadne_triage.model.basis import SkillDelivery, Usage
 from ariadne_triage.model.record import Record
+
+Option = Literal["json_schema", "json_object", "max_tokens", "temperature"]
+Outcome = Literal[
+    "open",
+    "busy",
+    "answered",
+    "skill_not_loaded",
+    "invalid",
+    "failed",
+    "refused",
+    "lost",
+    "late",
+    "too_long",
+    "unsupported",
+    "no_model",
+]
 
 
 class Attempt(Record):
     run_id: str | None = None
     reply: str | None = None
     error: str | None = None
+    outcome: Outcome | None = None
+    key: str = ""
+    """Its Idempotency-Key, and the name of its lease in the budget."""
+    sent_at: datetime | None = None
+    note: str = ""
+    """What was sent ahead of the input, to say what was wrong before."""
+    input: str | None = None
+    """Set where a later attempt was sent a shorter input, if the record has room for both."""
+    input_sha256: str | None = None
+    model: str | None = None
+    without: tuple[Option, ...] = ()
+    """The options that the endpoint has refused, and that later requests leave out."""
+    skill: SkillDelivery | None = None
+    denied_commands: int = 0
+    usage: Usage | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.outcome in ("open", "busy")
 
 
 class Exchange(Record):
     instructions: str
     input: str
     attempts: tuple[Attempt, ...] = ()
+    deadline: datetime | None = None
+    skill: SkillDelivery | None = None

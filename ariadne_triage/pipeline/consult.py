@@ -1,55 +1,84 @@
 """Every call that the diagnose step makes to a model, with its record and its cost."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
 
 from ariadne_triage.diagnosis.advisers import Advisers
-from ariadne_triage.diagnosis.hermes import Consultation
-from ariadne_triage.diagnosis.prompt import compose
-from ariadne_triage.model.basis import Answered, Basis
+from ariadne_triage.diagnosis.chat import Chat
+from ariadne_triage.diagnosis.consultation import Consultation, Silence
+from ariadne_triage.diagnosis.embedding import Embedding, embedding_of
+from ariadne_triage.diagnosis.hermes import Agent
+from ariadne_triage.diagnosis.journal import Heard, Journal
+from ariadne_triage.diagnosis.ledger import Ledger
+from ariadne_triage.diagnosis.prompt import MAX_SIMILAR, compose
+from ariadne_triage.model.basis import Answered, Usage, totals
 from ariadne_triage.model.diagnosis import Tier
 from ariadne_triage.model.evidence import Bundle, Evidence
 from ariadne_triage.model.exchange import Exchange
 from ariadne_triage.model.incident import Kind
-from ariadne_triage.model.reasons import Reason
 from ariadne_triage.model.recollection import Similar
 from ariadne_triage.pipeline.run import Run
 from ariadne_triage.store.protocol import update
 
-
-class Silence(NamedTuple):
-    reason: Reason
-    detail: str
-
-
-class Embedding(NamedTuple):
-    model: str
-    vector: Sequence[float]
+__all__ = ["Embedding", "Silence", "ask", "embed"]
 
 
 def ask(
     run: Run, advisers: Advisers, tier: Tier, bundle: Bundle, similar: Sequence[Similar]
 ) -> Answered | Silence | None:
-    """None if the tier is not configured."""
-    if tier is not Tier.HERMES or advisers.hermes is None:
+    """None if the tier is not configured. Asked again, it carries on where it was, or gives the same result free."""
+    send: Callable[[Journal], Heard]
+    if tier is Tier.HERMES and advisers.hermes:
+        send, place = Agent(advisers.hermes, partial(_note_run, run)), "exchange"
+        seconds = run.policy.hermes.deadline_seconds
+    elif tier is Tier.MODEL and advisers.model:
+        send, place = Chat(advisers.model, run.policy, run.ref.job), "chat_exchange"
+        seconds = run.policy.model.deadline_seconds
+    else:
         return None
 
     def keep(exchange: Exchange) -> None:
-        update(run.store, Evidence, run.ref.name, lambda record: record.model_copy(update={"exchange": exchange}))
+        update(run.store, Evidence, run.ref.name, lambda record: record.model_copy(update={place: exchange}))
 
-    def note_start(run_id: str) -> None:
-        run.note(Kind.MODEL_RUN_STARTED, f"Hermes run {run_id}", run_id=run_id)
-
-    exchange = compose(bundle, run.policy)
-    keep(exchange)
-    consultation = Consultation(advisers.hermes, exchange, run.policy, run.clock, run.redact, note_start)
-    answer = consultation.run()
-    keep(exchange.model_copy(update={"attempts": tuple(consultation.attempts)}))
-    if isinstance(answer, Reason):
-        return Silence(answer, consultation.attempts[-1].error or "")
-    return Answered(answer, Basis())
+    exchange: Exchange | None = getattr(run.evidence(), place)
+    if exchange is None or exchange.deadline is None:
+        exchange = compose(bundle, run.policy, tier, [run.redact.record(one) for one in similar[:MAX_SIMILAR]])
+    journal = Journal(exchange, exchange.deadline or run.clock.after(seconds), run.clock, keep)
+    caller = f"{run.ref.name} {run.owner}"
+    service: Literal["hermes", "model"] = "hermes" if tier is Tier.HERMES else "model"
+    result = Consultation(service, send, journal, _ledger(run), run.policy, run.redact, caller).run()
+    attempts = journal.exchange.attempts
+    if spent := [attempt.usage for attempt in attempts if attempt.usage]:
+        # From the attempts, and never added to what is there, so that a retried step counts them once.
+        run.record(usage=totals([*(one for one in run.incident().usage if one.service != service), *spent]))
+    if denied := sum(attempt.denied_commands for attempt in attempts):
+        run.say(f"Hermes asked {denied} time(s) to run a command, and was denied; take the shell out of its tools")
+    return _sanitized(run, result) if isinstance(result, Silence) else result
 
 
 def embed(run: Run, advisers: Advisers, text: str) -> Embedding | Silence | None:
     """None if no endpoint is configured."""
-    return None
+
+    def count(usage: Usage) -> None:
+        run.record(usage=totals((*run.incident().usage, usage)))
+
+    name = run.policy.model.embedding_name
+    endpoint = advisers.embeddings or (advisers.model if name else None)
+    if endpoint is None:
+        return None
+    result = embedding_of(run.redact(text), endpoint, name, _ledger(run), count)
+    return _sanitized(run, result) if isinstance(result, Silence) else result
+
+
+def _note_run(run: Run, run_id: str) -> None:
+    if all(event.run_id != run_id for event in run.incident().events):
+        run.note(Kind.MODEL_RUN_STARTED, f"Hermes run {run_id}", run_id=run_id)
+
+
+def _ledger(run: Run) -> Ledger:
+    return Ledger(run.shared, run.policy.budgets, run.clock)
+
+
+def _sanitized(run: Run, silence: Silence) -> Silence:
+    return Silence(silence.reason, run.sanitized(silence.detail))

@@ -68,9 +68,9 @@ def test_a_run_is_stopped_at_the_deadline(world):
     [
         Response(404),
         json_response({"status": "failed", "error": "HTTP 500"}),
-        json_response({"status": "waiting_for_approval"}),
+        json_response({"status": "interrupted"}),
     ],
-    ids=["lost", "failed", "wants approval"],
+    ids=["lost", "failed", "interrupted"],
 )
 def test_a_run_that_gives_no_answer_is_tried_twice(world, poll):
     hermes = world.with_hermes(answer())

@@ -1,0 +1,160 @@
+"""Asking one tier, attempt by attempt, within one deadline and the budget. hermes.py and chat.py send the requests."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from hashlib import sha256
+from typing import Literal, NamedTuple
+
+from ariadne_triage.clients.openai import MAX_OUTPUT_TOKENS
+from ariadne_triage.diagnosis import tries
+from ariadne_triage.diagnosis.facts import unverified
+from ariadne_triage.diagnosis.journal import Heard, Journal
+from ariadne_triage.diagnosis.ledger import Ledger, tokens_in
+from ariadne_triage.diagnosis.prompt import bundle_in, read_reply, without_thoughts
+from ariadne_triage.errors import BadReplyError
+from ariadne_triage.evidence.redaction import Redactor
+from ariadne_triage.evidence.text import clip, one_line
+from ariadne_triage.model.basis import Answered, Basis, Usage, totals
+from ariadne_triage.model.diagnosis import Diagnosis, Tier
+from ariadne_triage.model.exchange import Attempt, Exchange
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.reasons import Reason
+
+MAX_KEPT_REPLY_BYTES = 8 * 1024
+_PAUSE_SECONDS = 1  # What Hermes asks for when it is busy or draining.
+_HERMES_PROMPT_TOKENS = 3000  # Its own prompt, with the skills toolset.
+
+
+class Silence(NamedTuple):
+    reason: Reason
+    detail: str
+
+
+@dataclass
+class Consultation:
+    service: Literal["hermes", "model"]
+    send: Callable[[Journal], Heard]
+    journal: Journal
+    ledger: Ledger
+    policy: Policy
+    redact: Redactor
+    caller: str
+    """Unique to this incident and its owner."""
+
+    _read: dict[str, Diagnosis] = field(default_factory=dict)
+
+    def run(self) -> Answered | Silence:
+        journal, shortage = self.journal, None
+        while shortage is None:
+            exchange, attempts = journal.exchange, journal.exchange.attempts
+            if not attempts or not journal.attempt.is_open:
+                if attempts:
+                    self.ledger.settle(journal.attempt.key, self._usage(journal.attempt))
+                key = sha256(f"{self.caller} {self.service} {journal.deadline} {len(attempts)}".encode()).hexdigest()
+                more = tries.following(exchange, key[:32])
+                if more is None or (attempts and journal.seconds_left <= _PAUSE_SECONDS):
+                    break
+                if attempts and journal.attempt.outcome == "failed":
+                    journal.clock.sleep(_PAUSE_SECONDS)
+                exchange = more
+            shortage = self._attempt(exchange)
+        return self._answer() or self._silence(shortage)
+
+    def _attempt(self, exchange: Exchange) -> str | None:
+        """Take the last attempt a request further. If the budget forbids that, say why."""
+        journal, attempt = self.journal, exchange.attempts[-1]
+        if attempt.run_id is None:
+            usage, prompt = self._usage(attempt), self._prompt_tokens(exchange)
+            if attempt.outcome == "open":  # An earlier try of the step died while this was on its way.
+                usage = usage.model_copy(update={"tokens": usage.tokens + prompt})
+            if attempt.is_open and journal.seconds_left <= 0:
+                journal.amend(outcome="late", error="the deadline passed while the step was retried", usage=usage)
+                return None
+            if shortage := self._admit(attempt.key, prompt + MAX_OUTPUT_TOKENS):
+                if attempt.is_open:
+                    journal.amend(outcome="refused", error=shortage, usage=usage)
+                    self.ledger.settle(attempt.key, usage)
+                return shortage
+            usage = usage.model_copy(update={"requests": usage.requests + 1})
+            sent = attempt.model_copy(update={"outcome": "open", "sent_at": journal.clock.now(), "usage": usage})
+            journal.write(exchange.model_copy(update={"attempts": (*exchange.attempts[:-1], sent)}))
+        self._note(self.send(journal))
+        return None
+
+    def _admit(self, key: str, tokens: int) -> str | None:
+        """A slot that came just before the deadline would pay for a call that cannot finish."""
+        ends = self.journal.deadline
+        wait_until = ends - timedelta(seconds=self.journal.seconds_left / 4)
+        return self.ledger.admit(key, self.service, tokens, wait_until=wait_until, ends=ends)
+
+    def _note(self, heard: Heard) -> None:
+        journal, attempt = self.journal, self.journal.attempt
+        outcome, problem, reply, usage = heard.outcome, heard.text, None, self._cost(heard)
+        pause = max(heard.retry_after or min(2 ** (usage.requests - 1), 30), _PAUSE_SECONDS)
+        if outcome in ("answered", "skill_not_loaded"):
+            problem, reply = "", self._kept(heard.text)
+            try:
+                self._read[attempt.key] = read_reply(heard.text, self.policy, self.redact, Tier(self.service))
+            except BadReplyError as error:
+                outcome, problem = "invalid", ("the output reached its limit: " if heard.cut_short else "") + str(error)
+        elif outcome == "busy" and pause >= journal.seconds_left:
+            outcome, problem = "refused", f"still busy, and a wait of {pause:g} s would pass the deadline: {problem}"
+        elif outcome == "failed" and journal.seconds_left <= 0.1:
+            outcome = "late"
+        said = clip(one_line(self.redact(problem[:8000])), 500) or None
+        journal.amend(outcome=outcome, error=said, reply=reply, usage=usage)
+        if outcome == "busy":
+            journal.clock.sleep(pause)
+
+    def _cost(self, heard: Heard) -> Usage:
+        attempt, now = self.journal.attempt, self.journal.clock.now()
+        tokens = heard.tokens
+        if tokens is None:
+            spoke = heard.outcome in ("answered", "skill_not_loaded")
+            tokens = self._prompt_tokens(self.journal.exchange) + (tokens_in(heard.text) if spoke else 0)
+        seconds = max((min(now, self.journal.deadline) - (attempt.sent_at or now)).total_seconds(), 0)
+        more = Usage(service=self.service, tokens=tokens, seconds=seconds, rate_limited=int(heard.rate_limited))
+        return totals((self._usage(attempt), more))[0]
+
+    def _answer(self) -> Answered | None:
+        exchange = self.journal.exchange
+        for attempt in reversed(exchange.attempts):
+            if attempt.outcome in ("answered", "skill_not_loaded") and (diagnosis := self._diagnosis(attempt)):
+                basis = Basis(
+                    model=attempt.model and self.redact(attempt.model),
+                    skill=attempt.skill or exchange.skill,
+                    unverified_facts=unverified(diagnosis.facts, bundle_in(exchange)),
+                    denied_commands=sum(each.denied_commands for each in exchange.attempts),
+                )
+                return Answered(diagnosis, basis)
+        return None
+
+    def _diagnosis(self, attempt: Attempt) -> Diagnosis | None:
+        """An earlier try of the step left only the reply, which is no use if it was too long to keep."""
+        try:
+            tier = Tier(self.service)
+            return self._read.get(attempt.key) or read_reply(attempt.reply or "", self.policy, self.redact, tier)
+        except BadReplyError:
+            return None
+
+    def _silence(self, shortage: str | None) -> Silence:
+        if shortage:
+            return Silence(Reason.BUDGET_SPENT, shortage)
+        last = self.journal.attempt
+        said = last.error or "the step was retried, and the reply had been too long to keep"
+        return Silence(tries.reason_for(last.outcome if last.error else "invalid", Tier(self.service)), said)
+
+    def _kept(self, output: str) -> str:
+        text = output if len(output.encode()) <= MAX_KEPT_REPLY_BYTES else without_thoughts(output)
+        return clip(self.redact(text[: 4 * MAX_KEPT_REPLY_BYTES]), MAX_KEPT_REPLY_BYTES)
+
+    def _usage(self, attempt: Attempt) -> Usage:
+        return attempt.usage or Usage(service=self.service)
+
+    def _prompt_tokens(self, exchange: Exchange) -> int:
+        tokens = tokens_in(exchange.instructions, exchange.attempts[-1].note, exchange.input)
+        if self.service == "model":
+            return tokens
+        turns = 2 if exchange.skill and exchange.skill.how == "unconfirmed" else 1  # One more, to load the skill.
+        return (tokens + _HERMES_PROMPT_TOKENS) * turns
