@@ -127,7 +127,7 @@ class Service:
         wait, limited = _retry_after(response.headers.get("Retry-After", "")), status == httpx.codes.TOO_MANY_REQUESTS
         if limited or (status == httpx.codes.SERVICE_UNAVAILABLE and wait is not None):
             return BusyError(message, rate_limited=limited, retry_after=wait)
-        return error_for(status, message)
+        return UnreachableError(message) if status == httpx.codes.SERVICE_UNAVAILABLE else error_for(status, message)
 
 
 def within(seconds: float, service: str, work: Callable[[], R]) -> R:

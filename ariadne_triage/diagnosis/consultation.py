@@ -1,7 +1,7 @@
 """Asking one tier, attempt by attempt, within one deadline and the budget. hermes.py and chat.py send the requests."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from hashlib import sha256
 from typing import Literal, NamedTuple
@@ -16,7 +16,7 @@ from ariadne_triage.errors import BadReplyError
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip, one_line
 from ariadne_triage.model.basis import Answered, Basis, Usage, totals
-from ariadne_triage.model.diagnosis import Diagnosis, Tier
+from ariadne_triage.model.diagnosis import Tier
 from ariadne_triage.model.exchange import Attempt, Exchange
 from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.reasons import Reason
@@ -41,8 +41,6 @@ class Consultation:
     redact: Redactor
     caller: str
     """Unique to this incident and its owner."""
-
-    _read: dict[str, Diagnosis] = field(default_factory=dict)
 
     def run(self) -> Answered | Silence:
         journal, shortage = self.journal, None
@@ -73,7 +71,7 @@ class Consultation:
                 return None
             if shortage := self._admit(attempt.key, prompt + MAX_OUTPUT_TOKENS):
                 if attempt.is_open:
-                    journal.amend(outcome="refused", error=shortage, usage=usage)
+                    journal.amend(outcome="no_budget", error=self._brief(shortage), usage=usage)
                     self.ledger.settle(attempt.key, usage)
                 return shortage
             usage = usage.model_copy(update={"requests": usage.requests + 1})
@@ -89,21 +87,20 @@ class Consultation:
         return self.ledger.admit(key, self.service, tokens, wait_until=wait_until, ends=ends)
 
     def _note(self, heard: Heard) -> None:
-        journal, attempt = self.journal, self.journal.attempt
+        journal, answer = self.journal, None
         outcome, problem, reply, usage = heard.outcome, heard.text, None, self._cost(heard)
         pause = max(heard.retry_after or min(2 ** (usage.requests - 1), 30), _PAUSE_SECONDS)
         if outcome in ("answered", "skill_not_loaded"):
             problem, reply = "", self._kept(heard.text)
             try:
-                self._read[attempt.key] = read_reply(heard.text, self.policy, self.redact, Tier(self.service))
+                answer = read_reply(heard.text, self.policy, self.redact, Tier(self.service))
             except BadReplyError as error:
                 outcome, problem = "invalid", ("the output reached its limit: " if heard.cut_short else "") + str(error)
         elif outcome == "busy" and pause >= journal.seconds_left:
             outcome, problem = "refused", f"still busy, and a wait of {pause:g} s would pass the deadline: {problem}"
         elif outcome == "failed" and journal.seconds_left <= 0.1:
             outcome = "late"
-        said = clip(one_line(self.redact(problem[:8000])), 500) or None
-        journal.amend(outcome=outcome, error=said, reply=reply, usage=usage)
+        journal.amend(outcome=outcome, error=self._brief(problem), reply=reply, answer=answer, usage=usage)
         if outcome == "busy":
             journal.clock.sleep(pause)
 
@@ -120,7 +117,7 @@ class Consultation:
     def _answer(self) -> Answered | None:
         exchange = self.journal.exchange
         for attempt in reversed(exchange.attempts):
-            if attempt.outcome in ("answered", "skill_not_loaded") and (diagnosis := self._diagnosis(attempt)):
+            if diagnosis := attempt.answer:
                 basis = Basis(
                     model=attempt.model and self.redact(attempt.model),
                     skill=attempt.skill or exchange.skill,
@@ -130,20 +127,14 @@ class Consultation:
                 return Answered(diagnosis, basis)
         return None
 
-    def _diagnosis(self, attempt: Attempt) -> Diagnosis | None:
-        """An earlier try of the step left only the reply, which is no use if it was too long to keep."""
-        try:
-            tier = Tier(self.service)
-            return self._read.get(attempt.key) or read_reply(attempt.reply or "", self.policy, self.redact, tier)
-        except BadReplyError:
-            return None
-
     def _silence(self, shortage: str | None) -> Silence:
         if shortage:
             return Silence(Reason.BUDGET_SPENT, shortage)
         last = self.journal.attempt
-        said = last.error or "the step was retried, and the reply had been too long to keep"
-        return Silence(tries.reason_for(last.outcome if last.error else "invalid", Tier(self.service)), said)
+        return Silence(tries.reason_for(last.outcome, Tier(self.service)), last.error or "")
+
+    def _brief(self, problem: str) -> str | None:
+        return clip(one_line(self.redact(problem[:8000])), 500) or None
 
     def _kept(self, output: str) -> str:
         text = output if len(output.encode()) <= MAX_KEPT_REPLY_BYTES else without_thoughts(output)

@@ -29,7 +29,8 @@ def _is_found(fact: Fact, bundle: Bundle) -> bool:
         return False
     statement = fact.statement.replace(bundle.incident_id, "").lower()
     place = " ".join(place.lower().split())
-    return _quotes_fit(statement, place) and _numbers_fit(statement, place) and _words_fit(statement, place)
+    exact = _quotes_fit(statement, place) and _numbers_fit(statement, place)
+    return exact and _words_fit(statement, place, fact.reference.lower())
 
 
 def _quotes_fit(statement: str, place: str) -> bool:
@@ -42,10 +43,11 @@ def _numbers_fit(statement: str, place: str) -> bool:
     return all(re.search(rf"(?<!\d){re.escape(number)}(?!\d)", place) for number in _NUMBER.findall(statement))
 
 
-def _words_fit(statement: str, place: str) -> bool:
-    """A third of them, which lets a paraphrase through."""
+def _words_fit(statement: str, place: str, reference: str) -> bool:
+    """A third of them, which lets a paraphrase through. To repeat the name of the place says nothing about it."""
     words = {word for word in _WORD.findall(statement) if not _FILLER.fullmatch(word)}
-    telling = {word for word in words if not _GENERIC.fullmatch(word)} or words
+    claims = words - {word for word in _WORD.findall(reference) if word in place} - {"stage", "step"}
+    telling = {word for word in claims if not _GENERIC.fullmatch(word)} or claims or words
     if not telling:
         return bool(statement.strip()) and statement.strip() in place
     return 3 * sum(word[:_STEM] in place for word in telling) >= len(telling)

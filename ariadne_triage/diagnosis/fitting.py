@@ -55,7 +55,7 @@ def within_record(exchange: Exchange) -> Exchange:
         return len(exchange.model_dump_json().encode()) <= MAX_EXCHANGE_BYTES
 
     attempts = list(exchange.attempts)
-    for size in (None, 4096, 1024, 200):
+    for size in (None, 4096, 1024, 200, 60):
         for index, attempt in enumerate(attempts):
             if fits():
                 return exchange
@@ -67,8 +67,13 @@ def within_record(exchange: Exchange) -> Exchange:
 def _lighter(attempt: Attempt, size: int | None) -> Attempt:
     if size is None:
         return attempt.model_copy(update={"input": None})
+
+    def less(key: str, value: Any) -> Any:
+        return value[: size // 25] if isinstance(value, tuple) else value if key in _WHOLE else clip(value, size)
+
     reply, error = (text and clip(text, size) for text in (attempt.reply, attempt.error))
-    return attempt.model_copy(update={"reply": reply, "error": error})
+    answer = attempt.answer and rewritten(attempt.answer, less)
+    return attempt.model_copy(update={"reply": reply, "error": error, "answer": answer})
 
 
 def _cut(bundle: Bundle, items: int, characters: int) -> Bundle:

@@ -17,6 +17,8 @@ UNKNOWN_STATUS_SECONDS = 10
 _ACTIVE = ("started", "queued", "running", "stopping")
 _ENDED = ("completed", "failed", "cancelled", "interrupted")
 _TOO_LONG = re.compile(r"(?i)context length exceeded")
+# To charge an estimate for these would let an outage spend the day's budget.
+_MODEL_IS_DOWN = re.compile(r"Connection error|HTTP (4\d\d|503)")
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Agent:
                 return Heard("lost", said, tokens)
             if _TOO_LONG.match(cause):
                 return Heard("too_long", said, tokens or 0)
+            tokens = (tokens or 0) if _MODEL_IS_DOWN.match(cause) else tokens
             return Heard("failed", said, tokens, rate_limited=cause.startswith("HTTP 429"))
         skill = journal.exchange.skill
         missing = skill is not None and skill.how == "unconfirmed" and self._lacks(journal, run_id, skill.name)

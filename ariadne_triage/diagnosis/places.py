@@ -17,6 +17,7 @@ _SECTIONS = {
 }
 _PATH = re.compile(r"[a-z_]+(?:[./](?:[a-z_]+|\d{1,6})\b|\[\d{1,6}\])*")
 _LINES = re.compile(r"(?i)(?:\blines?\W{0,2}|\bconsole(?:_excerpt)?:|\bL)(\d+(?:\s*(?:[-\u2013,]|to|and)\s*L?\d+)*)\b")
+_LINE_OF_A_FILE = re.compile(r"(?i)\w\.[a-z]{1,6}\W{1,3}line\b")  # As in a test's trace, or a finding.
 _SPAN = re.compile(r"(\d{1,12})(?:\s*(?:[-\u2013]|to)\s*L?(\d{1,12}))?")
 _ROW = re.compile(r"(?m)^(\d{1,12}): (.*)$")
 _HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
@@ -29,15 +30,11 @@ class _Place(NamedTuple):
 
 def found_at(reference: str, source: str, bundle: Bundle) -> str | None:
     """The text of every place that the reference names in the source's sections. None if there is none."""
-    places: list[object] = []
     if source == "jenkins" and (cited := _LINES.findall(reference)):
         lines = _console_lines(" ".join(cited), reference, bundle.jenkins)
-        if lines or "console" in reference.lower():
-            return lines  # Otherwise it may be a line of a file, in a test or a finding.
-    for path in _PATH.findall(reference):
-        if (values := _at_path(path, source, bundle)) is None:
-            return None
-        places += values
+        if lines or not _LINE_OF_A_FILE.search(reference):
+            return lines
+    places = [place for path in _PATH.findall(reference) for place in _at_path(path, source, bundle)]
     if not places:
         named = _jenkins(bundle, reference) if source == "jenkins" else _context(bundle, source)
         places += [place.content for place in named if any(name and _says(reference, name) for name in place.names)]
@@ -57,23 +54,18 @@ def _console_lines(cited: str, reference: str, build: JenkinsEvidence) -> str | 
     return "\n".join(lines)
 
 
-def _at_path(path: str, source: str, bundle: Bundle) -> list[object] | None:
-    """Empty if this is no path at all. None if it begins as one, and leads nowhere or out of the source's sections."""
+def _at_path(path: str, source: str, bundle: Bundle) -> list[object]:
     steps = re.findall(r"\w+", path.removeprefix("bundle."))
     if len(steps) == 1 and "_" not in path:
         return []  # An ordinary word, such as `build` or `jenkins`.
-    if steps[0] in JenkinsEvidence.model_fields and (steps[0] not in ("job", "build", "commit", "source")):
+    if steps[0] in JenkinsEvidence.model_fields:
         steps.insert(0, "jenkins")
-    if steps[0] not in Bundle.model_fields or (
-        path.startswith("jenkins/") and steps[1] not in JenkinsEvidence.model_fields
-    ):
-        return []
     if not any(f"{'.'.join(steps)}.".startswith(f"{section}.") for section in _SECTIONS.get(source, ())):
-        return None
+        return []
     values: list[object] = [bundle]
     for step in steps:
         values = [inner for value in values for inner in _step(value, step)]
-    return [(steps, values)] if values else None
+    return [(steps, values)] if values else []
 
 
 def _step(value: object, step: str) -> Iterator[object]:

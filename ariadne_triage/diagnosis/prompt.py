@@ -23,6 +23,7 @@ from ariadne_triage.model.recollection import Similar
 
 MAX_SIMILAR = 5
 
+_MAX_DESCRIPTIONS_BYTES = 16 * 1024
 _CONTRACT = """\
 ## The reply
 
@@ -50,7 +51,7 @@ _THOUGHTS = re.compile(r"(?![{`]).*?</think(?:ing)?>", re.DOTALL)
 _JUNK = {
     r"(\(empty\))?\Z|⚠️? No reply": "the reply is empty",
     r"Model generated invalid tool call": "the model kept calling a tool that does not exist",
-    r"(?s).*\n⚠️? No reply": "the run reached its limit of turns",
+    r"(?s)I reached the maximum iterations|.*\n⚠️? No reply": "the run reached its limit of turns",
     r"<think": "the reply ends inside a <think> block",
     r"[^{\[`]": "the reply is prose, and not one JSON object",
 }
@@ -58,17 +59,16 @@ _JUNK = {
 
 def compose(bundle: Bundle, policy: Policy, tier: Tier, similar: Sequence[Similar] = ()) -> Exchange:
     actions = policy.actions_for(bundle.jenkins.job).items()
-    listed = (f"- {name}, for {a.classification}: {one_line(a.description)}" for name, a in actions)
-    contract = _CONTRACT.format(
-        classifications=", ".join(policy.classifications), actions=quoted("\n".join(listed)) or "none"
-    )
+    room = _MAX_DESCRIPTIONS_BYTES // max(len(actions), 1)
+    listed = (f"- {name}, for {a.classification}: {clip(quoted(one_line(a.description)), room)}" for name, a in actions)
+    contract = _CONTRACT.format(classifications=", ".join(policy.classifications), actions="\n".join(listed) or "none")
     text, skill = _skill(policy.hermes.skill, tier)
     instructions = f"{text}\n{contract}"
     lines = [f"Use the skill {skill.name}." if skill.how == "unconfirmed" else "Triage this failed build."]
     if similar:
         lines += [_BEFORE_SIMILAR, json.dumps([_shown(one) for one in similar[:MAX_SIMILAR]], ensure_ascii=False)]
     lead = "\n".join([*lines, _BEFORE_BUNDLE])
-    safe = rewritten(bundle, lambda _, value: quoted(value) if isinstance(value, str) else value)
+    safe = rewritten(bundle, _quoted)
     line = bundle_line(safe, MAX_REQUEST_BYTES - stored_size(instructions, lead))
     return Exchange(instructions=instructions, input=f"{lead}\n{line}", skill=skill)
 
@@ -115,13 +115,21 @@ def _what_is_wrong(text: str, error: ValidationError) -> str:
     problem = first_problem(error)
     if error.errors()[0]["type"] != "json_invalid":
         return f"the reply is not a diagnosis: {problem}"
-    broken = "is cut off" if "EOF while" in problem else "is broken JSON"
+    broken = "is cut off" if "EOF while" in problem else "is broken JSON, or pieces that were each cut off"
     return next((said for form, said in _JUNK.items() if re.match(form, text)), f"the reply {broken} ({problem})")
 
 
 def _refuse_repeats(pairs: list[tuple[str, object]]) -> None:
     if len(dict(pairs)) < len(pairs):
         raise BadReplyError("the reply gives a key twice")
+
+
+def _quoted(_: str, value: str | tuple[object, ...]) -> object:
+    """A marker may also be spread over the items of a list, such as the names of stages."""
+    if isinstance(value, str):
+        return quoted(value)
+    joined = ", ".join(quoted(item) for item in value if isinstance(item, str))
+    return value if not joined or quoted(joined) == joined else (joined,)
 
 
 def _shown(similar: Similar) -> dict[str, object]:

@@ -10,7 +10,7 @@ from ariadne_triage.model.reasons import Reason
 
 # A tier gives up when it has had this many attempts with any of these outcomes.
 _MOST: dict[tuple[Outcome, ...], int] = {
-    ("answered", "refused", "late", "no_model"): 1,
+    ("answered", "refused", "late", "no_model", "no_budget"): 1,
     ("invalid", "failed"): 2,
     ("lost",): 2,
     ("too_long",): 5,
@@ -19,6 +19,7 @@ _MOST: dict[tuple[Outcome, ...], int] = {
 _REASONS: dict[Outcome | None, tuple[Reason, Reason]] = {
     "late": (Reason.HERMES_TIMEOUT, Reason.MODEL_TIMEOUT),
     "invalid": (Reason.HERMES_INVALID_REPLY, Reason.MODEL_INVALID_REPLY),
+    "no_budget": (Reason.BUDGET_SPENT, Reason.BUDGET_SPENT),
     "no_model": (Reason.HERMES_NOT_CONFIGURED, Reason.MODEL_NOT_CONFIGURED),
 }
 

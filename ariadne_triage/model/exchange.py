@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from ariadne_triage.model.basis import SkillDelivery, Usage
+from ariadne_triage.model.diagnosis import Diagnosis
 from ariadne_triage.model.record import Record
 
 Option = Literal["json_schema", "json_object", "max_tokens", "temperature"]
@@ -20,6 +21,7 @@ Outcome = Literal[
     "too_long",
     "unsupported",
     "no_model",
+    "no_budget",
 ]
 
 
@@ -39,6 +41,8 @@ class Attempt(Record):
     model: str | None = None
     without: tuple[Option, ...] = ()
     """The options that the endpoint has refused, and that later requests leave out."""
+    answer: Diagnosis | None = None
+    """The reply as it was read, since the reply itself may be cut."""
     skill: SkillDelivery | None = None
     denied_commands: int = 0
     usage: Usage | None = None
