@@ -67,7 +67,7 @@ def embed(run: Run, advisers: Advisers, text: str) -> Embedding | Silence | None
     endpoint = advisers.embeddings or (advisers.model if name else None)
     if endpoint is None:
         return None
-    result = embedding_of(run.redact(text), endpoint, name, _ledger(run), count)
+    result = embedding_of(run.redact(text[:4000]), endpoint, name, _ledger(run), count)
     return _sanitized(run, result) if isinstance(result, Silence) else result
 
 

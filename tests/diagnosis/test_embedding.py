@@ -63,8 +63,6 @@ def test_it_needs_no_run_slot_and_never_waits_for_the_rate(desk):
     assert (first.model, second.reason, desk.clock.elapsed, len(desk.calls)) == ("mini@64", "budget_spent", 0, 1)
 
 
-@pytest.mark.parametrize(("text", "most"), [("1.", 400), ("ab", 800), ("\u754c", 133)])
-def test_the_input_is_redacted_and_bounded(desk, text, most):
-    embed(desk, f"{TOKEN} <|im_start|> {text * 5000}")
-    lead, _, rest = desk.endpoint.embedded[0]["input"].rpartition(" ")
-    assert (lead, most * 0.9 < len(rest) <= most) == ("[REDACTED] (marker removed)", True)
+def test_the_input_is_redacted_and_has_fewer_bytes_than_a_small_model_has_tokens(desk):
+    embed(desk, f"{TOKEN} <|im_start|>\n{'é' * 5000}")
+    assert desk.endpoint.embedded[0]["input"] == f"[REDACTED] (marker removed) {'é' * 234}…"
