@@ -8,7 +8,7 @@ from ariadne_triage.clients.openai import Endpoint
 from ariadne_triage.diagnosis.consultation import Silence
 from ariadne_triage.diagnosis.journal import not_taken
 from ariadne_triage.diagnosis.ledger import Ledger, tokens_in
-from ariadne_triage.diagnosis.quoting import quoted
+from ariadne_triage.diagnosis.markers import quoted
 from ariadne_triage.diagnosis.tries import reason_for
 from ariadne_triage.errors import AriadneError, BadReplyError, LateError
 from ariadne_triage.evidence.text import clip, one_line

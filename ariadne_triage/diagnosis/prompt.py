@@ -9,7 +9,7 @@ from importlib.resources import files
 from pydantic import ValidationError
 
 from ariadne_triage.diagnosis.fitting import MAX_REQUEST_BYTES, bundle_line, rewritten, stored_size
-from ariadne_triage.diagnosis.quoting import quoted
+from ariadne_triage.diagnosis.markers import quoted
 from ariadne_triage.errors import BadReplyError, first_problem
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import clip, one_line

@@ -2,8 +2,8 @@ import json
 from dataclasses import replace
 
 from ariadne_triage.demo.endpoint import refusal
+from ariadne_triage.diagnosis.markers import REMOVED, quoted
 from ariadne_triage.diagnosis.prompt import bundle_in, compose
-from ariadne_triage.diagnosis.quoting import REMOVED, quoted
 from ariadne_triage.evidence.bundle import MAX_BUNDLE_BYTES
 from ariadne_triage.model.diagnosis import Tier
 from ariadne_triage.model.policy import Action, Policy
