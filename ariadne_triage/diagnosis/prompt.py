@@ -21,7 +21,7 @@ from ariadne_triage.model.exchange import Exchange
 from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.recollection import Similar
 
-MAX_SIMILAR = 5
+MAX_SIMILAR = 4
 
 _MAX_DESCRIPTIONS_BYTES = 16 * 1024
 _CONTRACT = """\

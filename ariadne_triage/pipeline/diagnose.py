@@ -29,18 +29,20 @@ _SURE_ENOUGH_TO_ELABORATE = 0.5
 def diagnose(run: Run, advisers: Advisers) -> Outcome:
     if run.incident().diagnosis:
         return Onward.DIAGNOSED
-    bundle, tiers = run.evidence().bundle, run.policy.settings_for(run.ref.job).tiers
-    known = remember(run, advisers, bundle)
+    evidence, tiers = run.evidence(), run.policy.settings_for(run.ref.job).tiers
+    bundle, known = evidence.bundle, remember(run, advisers, evidence.bundle)
+    # A model is asked once about a failure that a rule can name, but a retried step finishes what it began.
+    asked_before = known.cell.draft and not (evidence.exchange or evidence.chat_exchange)
     best: Answered | None = None
     silence = next((unanswered for tier, unanswered in _NO_ANSWER.items() if tier in tiers), None)
     for tier in tiers:
-        # A model is asked once about a failure that a rule can name. Its draft is shown with every later incident.
-        if tier in MODELS and best and _is_named(best, known.cell) and known.cell.draft:
+        if tier in MODELS and asked_before and best and _is_named(best, known.cell):
             continue
         answer = _answer(run, advisers, tier, bundle, known)
         if isinstance(answer, Silence):
             silence = answer
-            run.note(Kind.TIER_FAILED, answer.detail, reason=answer.reason, tier=tier)
+            if not any(event.tier is tier for event in run.incident().events):
+                run.note(Kind.TIER_FAILED, answer.detail, reason=answer.reason, tier=tier)
         elif answer and (best is None or _outranks(answer, best, known.cell)):
             best = answer
             if _settles(best, known.cell):

@@ -79,7 +79,7 @@ def test_similar_incidents_are_data_with_their_trust_and_the_bundle_comes_last(d
     past = [similar(trust="draft", resolution=TOKEN), *[similar(trust="promoted")] * 9]
     desk.ask("hermes", answer(), similar=past)
     *_, shown, _, last = desk.hermes.requests[0]["input"].split("\n")
-    assert [one["trust"] for one in json.loads(shown)] == ["draft", *["promoted"] * 4]
+    assert [one["trust"] for one in json.loads(shown)] == ["draft", *["promoted"] * 3]
     assert (last, TOKEN in shown) == (desk.bundle.model_dump_json(), False)
 
 
