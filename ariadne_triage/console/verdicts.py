@@ -8,7 +8,7 @@ from ariadne_triage.console.installation import installation
 from ariadne_triage.errors import InputError
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.evidence.text import one_line
-from ariadne_triage.model.diagnosis import MAX_SENTENCE_LENGTH, UNKNOWN
+from ariadne_triage.model.diagnosis import MAX_SENTENCE_LENGTH
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.memory import Conclusion
 from ariadne_triage.pipeline import feedback
@@ -38,7 +38,7 @@ def render(receipt: feedback.Receipt) -> str:
     *earlier, now = receipt.conclusions
     effect = (
         "Nothing is done unattended about this failure until someone names it."
-        if now.classification == UNKNOWN
+        if now.withdraws
         else f"Memory now knows this failure as {now.classification}."
     )
     rows = [f"{'Now':<10} {_told(now)}", *(f"Superseded {_told(old)}" for old in reversed(earlier))]

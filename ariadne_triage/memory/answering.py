@@ -1,5 +1,6 @@
 """The `memory` tier: a promoted conclusion about this very fingerprint, with this build's own lines as its facts."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from ariadne_triage.evidence.excerpt.citing import reference_to
@@ -11,7 +12,8 @@ from ariadne_triage.model.basis import REMEMBERED, Answered, Basis
 from ariadne_triage.model.diagnosis import MAX_SENTENCE_LENGTH, Diagnosis, Fact, RequestedAction, Tier
 from ariadne_triage.model.evidence import Bundle
 from ariadne_triage.model.memory import MemoryCell
-from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.policy import Action, Policy
+from ariadne_triage.model.rules import Rule, sight, why_not_transient
 
 _FACTS = 5
 _PROOFS = {
@@ -21,15 +23,20 @@ _PROOFS = {
 }
 
 
-def answer(cell: MemoryCell, found: Fingerprint, bundle: Bundle, policy: Policy, now: datetime) -> Answered | None:
+def answer(
+    cell: MemoryCell, found: Fingerprint, bundle: Bundle, policy: Policy, rules: Sequence[Rule], now: datetime
+) -> Answered | None:
     known = cell.promoted
     if known is None or known.proof is None or known.classification not in policy.classifications:
         return None
-    # What one green rebuild proved, a run of red ones has disproved.
-    if not known.is_personal and lessons.futile(cell, known.action or "", policy.memory.failed_retries, now):
-        return None
     declared = policy.actions_for(bundle.jenkins.job).get(known.action or "")
     action = known.action if declared and declared.classification == known.classification else None
+    # All that a green rebuild proved is that its action suits this failure. That must still be so.
+    if not known.is_personal and (
+        not _shows_signature(policy.actions.get(known.action or ""), bundle, rules)
+        or lessons.futile(cell, known.action or "", policy.memory.failed_retries, now)
+    ):
+        return None
     facts = (
         Fact(
             statement=shorten(clue.line.strip(), MAX_SENTENCE_LENGTH),
@@ -52,3 +59,9 @@ def answer(cell: MemoryCell, found: Fingerprint, bundle: Bundle, policy: Policy,
         reason=known.advice,
     )
     return Answered(diagnosis, Basis(remembered_from=known.incident_id))
+
+
+def _shows_signature(action: Action | None, bundle: Bundle, rules: Sequence[Rule]) -> bool:
+    if action and action.signature:
+        return sight(action.signature, bundle) is not None
+    return action is not None and why_not_transient(bundle, rules) is None

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from ariadne_triage.model.diagnosis import UNKNOWN
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.memory import Conclusion, Day, MemoryCell, Occurrence, Rebuilt
 
@@ -51,7 +52,7 @@ def with_rebuild(cell: MemoryCell, rebuilt: Rebuilt) -> MemoryCell:
 
 
 def with_draft(cell: MemoryCell, draft: Conclusion) -> MemoryCell:
-    return cell.model_copy(update={"draft": draft})
+    return cell if cell.draft and draft.classification == UNKNOWN else cell.model_copy(update={"draft": draft})
 
 
 def with_promotion(cell: MemoryCell, proved: Conclusion) -> MemoryCell:

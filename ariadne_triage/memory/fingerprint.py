@@ -17,11 +17,13 @@ VERSION = 1
 _CAUSES = frozenset({Kind.EXCEPTION, Kind.ERROR})
 _PARTICULARS = frozenset({Kind.DETAIL, Kind.FAULT})
 _HINTS = frozenset({Kind.LOCATED, Kind.MENTION})
-_SAID = frozenset({Kind.PLAIN, Kind.SUMMARY})
+_SAID = frozenset({Kind.PLAIN})
 _LAST_LINES = 3
 _ENOUGH_WORDS = 3
 _WORD = re.compile(r"[^\W\d_]{2,}\d*|[A-Z]\d+|[\u2e80-\U0003ffff]")
 _ERROR_CODE = re.compile(r"\bE[A-Z_]{4,}\b|\b[A-Z]{1,5}\d{3,5}\b")
+# It only passes on that some other program failed.
+_RELAY = re.compile(r"(?i)exit (?:code|status|value)|non-zero")
 # What is said of any failure.
 _EMPTY = """
 a an and are assertionerror above at be below build by call check code command completed details did during err error
@@ -54,7 +56,7 @@ def fingerprint(build: JenkinsEvidence) -> Fingerprint:
     every = list(_of_tests(build))
     if not every or len(build.failed_steps) > 1:
         for step in sorted(build.failed_steps, key=lambda step: not step.ended_build):
-            every += [*_of_step(step, build.job), *_of_scanners(step, build)]
+            every += [*_of_step(step, build), *_of_scanners(step, build)]
     clues: dict[str, Clue] = {}
     for clue in filter(lambda clue: clue.text, every or _of_excerpt(build)):
         clues.setdefault(clue.text, clue)
@@ -71,42 +73,50 @@ def words_in(text: str) -> frozenset[str]:
 def _of_tests(build: JenkinsEvidence) -> Iterator[Clue]:
     for test in build.failed_tests:
         said = test.message.strip().partition("\n")[0]
-        text = f"{normalised(test.name, build.job)}: {normalised(said, build.job)}"
+        text = f"{normalised(test.name, build)}: {normalised(said, build)}"
         yield Clue(text, said or "failed", f"test {test.name}")
 
 
-def _of_step(step: FailedStep, job: str) -> list[Clue]:
-    """The surest kind of line that says enough. The lesser kinds vary more between two runs."""
+def _of_step(step: FailedStep, build: JenkinsEvidence) -> list[Clue]:
+    """The surest kinds of line that say enough. The lesser kinds vary more between two runs."""
     place = f"stage {step.stage}" if step.stage else "the build"
 
     def lines(text: Sequence[str], kinds: frozenset[Kind]) -> list[Clue]:
-        return [Clue(normalised(line, job), line, place) for line in text if kind_of(line) in kinds]
+        return [Clue(normalised(line, build), line, place) for line in text if kind_of(line) in kinds]
 
     ending, highlights, error = step.ending.split("\n"), step.highlights.split("\n"), step.error.partition("\n")[0]
     clues = [*lines(highlights, VERDICTS), *lines(ending, VERDICTS | _CAUSES | _PARTICULARS)]
     # A heading such as Gradle's `Execution failed for task` has its cause on the next line, in any words.
     clues += lines([line for above, line in pairwise(ending) if kind_of(above) in _CAUSES], _SAID | _HINTS)
-    if not any(kind_of(clue.line) in VERDICTS for clue in clues):
+    if any(kind_of(clue.line) in VERDICTS for clue in clues):
+        clues += lines([*_messages(highlights), *_messages(ending)], _SAID | _HINTS | _CAUSES | _PARTICULARS)
+    else:
         # A command that goes on talking after its last error may have got over it, and say the true cause plainly.
-        last = max((index for index, line in enumerate(ending) if kind_of(line) in _CAUSES), default=-1)
-        clues += [*lines(ending, _HINTS), *lines(ending[last + 1 :], _SAID)[-_LAST_LINES:]]
+        errors = (at for at, line in enumerate(ending) if kind_of(line) in _CAUSES and not _RELAY.search(line))
+        clues += [*lines(ending, _HINTS), *lines(ending[max(errors, default=-1) + 1 :], _SAID)[-_LAST_LINES:]]
         clues += lines(highlights, _CAUSES | {Kind.FAULT})
-    clues.append(Clue(normalised(error, job), error, place))
+        # Often only the command says what was refused, or timed out.
+        clues += lines(ending, frozenset({Kind.ECHO}))[-1:]
+    clues.append(Clue(normalised(error, build), error, place))
     for more in (
         lines([*highlights, *step.context.split("\n")], VERDICTS | _CAUSES | _PARTICULARS),
         lines(ending, _SAID)[-_LAST_LINES:],
-        lines(ending, frozenset({Kind.ECHO}))[-1:],
     ):
         if not _is_telling(clues):
             clues += more
     return clues
 
 
+def _messages(lines: Sequence[str]) -> list[str]:
+    """Test runners indent a test's message under its name."""
+    return [line for above, line in pairwise(lines) if kind_of(above) is Kind.TEST_FAILURE and line[:1].isspace()]
+
+
 def _of_excerpt(build: JenkinsEvidence) -> list[Clue]:
     """A plugin can fail a build with no step to show for it."""
     lines = [numbered[1] for numbered in re.finditer(r"(?m)^\d+: (.*)", build.console_excerpt)]
     said = [line for line in lines if speaks_of_failure(line)][-_LAST_LINES:]
-    return [Clue(normalised(line, build.job), line, "the build") for line in said]
+    return [Clue(normalised(line, build), line, "the build") for line in said]
 
 
 def _of_scanners(step: FailedStep, build: JenkinsEvidence) -> Iterator[Clue]:

@@ -43,6 +43,7 @@ def note_outcome(store: Store, incident: Incident) -> None:
         action=diagnosis.requested_action.id,
         green=bool(ended.succeeded),
         same_commit=ended.same_commit,
+        recurred=ended.recurred,
     )
     proved = concluded(diagnosis, incident.ref, at=ended.at, proof="green_rebuild")
     promotes = incident.state is State.RESOLVED and rebuilt.green and ended.same_commit is not False

@@ -71,6 +71,8 @@ class Event(Record):
     commit: str | None = None
     same_commit: bool | None = None
     succeeded: bool | None = None
+    recurred: bool | None = None
+    """Whether a red rebuild met the failure that its action is for."""
     tier: Tier | None = None
     by: str | None = None
     agrees: bool | None = None

@@ -18,11 +18,11 @@ def corrected(cell: MemoryCell, classification: str) -> str | None:
 
 
 def futile(cell: MemoryCell, action: str, limit: int, now: datetime) -> str | None:
-    """A green rebuild of another commit says nothing of the action, either way."""
-    tried = [r for r in cell.rebuilds if r.action == action and not (r.green and r.same_commit is False)]
+    """A green rebuild of another commit, or a red one with another failure, says nothing of the action."""
+    tried = [r for r in cell.rebuilds if r.action == action and (r.same_commit if r.green else r.recurred) is not False]
     last = [r for r in tried if not cell.verdict or r.at > cell.verdict.at][-limit:]
     if limit and len(last) == limit and now - last[-1].at < WEEK and not any(rebuilt.green for rebuilt in last):
-        return f"the last {limit} rebuild(s) for this failure were red, the newest for {last[-1].incident_id}"
+        return f"the last {limit} rebuild(s) met this failure again, the newest for {last[-1].incident_id}"
     return None
 
 

@@ -25,6 +25,8 @@ class Rebuilt(Record):
     action: str
     green: bool
     same_commit: bool | None = None
+    recurred: bool | None = None
+    """False for a red one that got past this failure, and met another."""
 
 
 class Conclusion(Record):
@@ -43,6 +45,11 @@ class Conclusion(Record):
     @property
     def is_personal(self) -> bool:
         return self.proof in ("confirmed", "corrected")
+
+    @property
+    def withdraws(self) -> bool:
+        """It says only that the one before was wrong, and puts nothing in its place."""
+        return (self.proof, self.classification) == ("corrected", UNKNOWN)
 
 
 class Vector(Record):
@@ -75,8 +82,7 @@ class MemoryCell(Stored):
 
     @property
     def promoted(self) -> Conclusion | None:
-        """A correction to `unknown` withdraws a conclusion, and puts none in its place."""
-        return next((last for last in self.conclusions[-1:] if last.classification != UNKNOWN), None)
+        return next((last for last in self.conclusions[-1:] if not last.withdraws), None)
 
     @property
     def verdict(self) -> Conclusion | None:

@@ -56,10 +56,11 @@ def diagnose(run: Run, advisers: Advisers) -> Outcome:
 
 
 def _answer(run: Run, advisers: Advisers, tier: Tier, bundle: Bundle, known: Remembered) -> Answered | Silence | None:
+    catalogue = rules_for(run.policy, run.ref.job)
     if tier is Tier.RULES:
-        return rules.diagnose(bundle, run.policy, rules_for(run.policy, run.ref.job))
+        return rules.diagnose(bundle, run.policy, catalogue)
     if tier is Tier.MEMORY:
-        return answering.answer(known.cell, known.found, bundle, run.policy, run.clock.now())
+        return answering.answer(known.cell, known.found, bundle, run.policy, catalogue, run.clock.now())
     answer = ask(run, advisers, tier, bundle, fit_to_send(run, tier, known.similar))
     if isinstance(answer, Answered) and answer.diagnosis.incident_id == run.ref.id:
         keep_draft(run, known, answer.diagnosis)
@@ -68,14 +69,19 @@ def _answer(run: Run, advisers: Advisers, tier: Tier, bundle: Bundle, known: Rem
 
 def _outranks(later: Answered, best: Answered, cell: MemoryCell) -> bool:
     new, old = later.diagnosis, best.diagnosis
-    if new.classification == UNKNOWN:
-        return old.classification == UNKNOWN and new.tier in MODELS
-    if old.classification == UNKNOWN or lessons.corrected(cell, old.classification):
-        return True
     if new.tier is Tier.MEMORY:
         # A rule may see a cause in this build that the one which a rebuild mended did not have.
         return bool(cell.verdict) or new.classification == old.classification or not best.basis.specific
-    return new.confidence >= (_SURE_ENOUGH_TO_ELABORATE if new.classification == old.classification else old.confidence)
+    if _says_nothing(later):
+        return _says_nothing(best) and new.tier in MODELS
+    if _says_nothing(best) or lessons.corrected(cell, old.classification):
+        return True
+    elaborates = old.classification in (new.classification, UNKNOWN)
+    return new.confidence >= (_SURE_ENOUGH_TO_ELABORATE if elaborates else old.confidence)
+
+
+def _says_nothing(answer: Answered) -> bool:
+    return answer.diagnosis.classification == UNKNOWN and not (answer.basis.specific or answer.basis.remembered_from)
 
 
 def _settles(best: Answered, cell: MemoryCell) -> bool:
@@ -83,7 +89,7 @@ def _settles(best: Answered, cell: MemoryCell) -> bool:
     diagnosis = best.diagnosis
     if diagnosis.tier is Tier.RULES:
         return not diagnosis.human_required and _is_named(best, cell)
-    return diagnosis.classification != UNKNOWN
+    return not _says_nothing(best)
 
 
 def _is_named(best: Answered, cell: MemoryCell) -> bool:

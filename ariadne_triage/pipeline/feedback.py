@@ -35,7 +35,7 @@ def give(store: Store, policy: Policy, ref: BuildRef, said: Said) -> Receipt:
     if incident is None:
         raise InputError(f"there is no incident {ref.id}; check ARIADNE_HOME, or give --namespace for a cluster's")
     verdict, name = _verdict(incident, policy, said), _cell_of(store, incident)
-    cell = update(store, MemoryCell, name, lambda cell: cells.with_promotion(cell, verdict))
+    cell = update(store, MemoryCell, name, lambda cell: cells.with_promotion(cell, _with_note(verdict, said, cell)))
     event = Event(
         at=said.at,
         kind=Kind.FEEDBACK,
@@ -53,12 +53,17 @@ def _verdict(incident: Incident, policy: Policy, said: Said) -> Conclusion:
     ref, diagnosis, classification = incident.ref, incident.diagnosis, said.classification
     if classification is not None and classification not in policy.classifications:
         raise InputError(f"{classification!r} is no classification; use one of {', '.join(policy.classifications)}")
-    named = diagnosis and diagnosis.classification != UNKNOWN
-    if diagnosis and named and classification in (None, diagnosis.classification):
+    # A rule can know a cause that belongs to no class, and so can a person.
+    explained = said.note or (incident.basis and (incident.basis.specific or incident.basis.remembered_from))
+    if diagnosis and (
+        classification in (None, diagnosis.classification)
+        if diagnosis.classification != UNKNOWN
+        else classification is None and explained
+    ):
         confirmed = learning.concluded(diagnosis, ref, at=said.at, proof="confirmed", by=said.by)
         return confirmed.model_copy(update={"advice": said.note or confirmed.advice})
     if classification is None:
-        raise InputError(f"{ref.id} has no named cause to confirm; name one with --correct CLASSIFICATION")
+        raise InputError(f"{ref.id} has no named cause to confirm; give --correct CLASSIFICATION, or a --note")
     suited = (name for name, action in policy.actions_for(ref.job).items() if action.classification == classification)
     return Conclusion(
         at=said.at,
@@ -69,6 +74,14 @@ def _verdict(incident: Incident, policy: Policy, said: Said) -> Conclusion:
         proof="corrected",
         by=said.by,
     )
+
+
+def _with_note(verdict: Conclusion, said: Said, cell: MemoryCell) -> Conclusion:
+    """Agreeing with a colleague does not take their note away."""
+    before = cell.verdict
+    if said.note or before is None or before.classification != verdict.classification or not before.advice:
+        return verdict
+    return verdict.model_copy(update={"advice": before.advice})
 
 
 def _cell_of(store: Store, incident: Incident) -> str:

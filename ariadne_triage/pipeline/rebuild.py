@@ -9,9 +9,10 @@ from ariadne_triage.clients.jenkins.client import Jenkins
 from ariadne_triage.clients.jenkins.replies import Build, Job
 from ariadne_triage.errors import NotFoundError, PermanentError, RefusedError, TemporaryError
 from ariadne_triage.model.identity import BuildRef
-from ariadne_triage.model.incident import Kind
+from ariadne_triage.model.incident import Event, Kind
 from ariadne_triage.model.reasons import Reason
 from ariadne_triage.pipeline import lineage, permit
+from ariadne_triage.pipeline.recurrence import recurred
 from ariadne_triage.pipeline.routing import Outcome
 from ariadne_triage.pipeline.run import Run
 
@@ -40,7 +41,9 @@ def rebuild(run: Run, jenkins: Jenkins) -> Outcome:
     rebuilt = following.finished(jenkins, BuildRef(run.ref.job, number), run.clock, deadline)
     if rebuilt is None:
         return run.hand_over(Reason.REBUILD_OUTCOME_UNKNOWN, f"build {number} had not ended at the time limit")
-    return _conclude(run, job, failed, rebuilt, parameters)
+    if rebuilt.result != "SUCCESS":
+        return _red(run, job, failed, rebuilt, recurred(run, jenkins, chosen.action, rebuilt))
+    return _green(run, job, failed, rebuilt, parameters)
 
 
 def _request(run: Run, jenkins: Jenkins, job: Job, failed: Build, parameters: Mapping[str, str]) -> Reason | None:
@@ -73,15 +76,23 @@ def _not_started(run: Run, error: Exception) -> Reason:
     return run.hand_over(Reason.REBUILD_NOT_STARTED, str(error), run.event(Kind.REBUILD_FINISHED, succeeded=False))
 
 
-def _conclude(run: Run, job: Job, failed: Build, rebuilt: Build, parameters: Mapping[str, str]) -> Reason:
+def _finished(run: Run, job: Job, failed: Build, rebuilt: Build) -> Event:
     repository = run.policy.settings_for(run.ref.job).repository
     before, commit = (own_checkout(build, repository, job).commit for build in (failed, rebuilt))
-    same = commit == before if commit and before else None
-    proof = {"build": rebuilt.number, "commit": commit, "same_commit": same}
-    said, green = f"build {rebuilt.number} ended as {rebuilt.result}", rebuilt.result == "SUCCESS"
-    finished = run.event(Kind.REBUILD_FINISHED, said, succeeded=green, **proof)
-    if not green:
-        return run.hand_over(Reason.REBUILD_FAILED, said, finished)
+    proof = {"build": rebuilt.number, "commit": commit, "same_commit": commit == before if commit and before else None}
+    said = f"build {rebuilt.number} ended as {rebuilt.result}"
+    return run.event(Kind.REBUILD_FINISHED, said, succeeded=rebuilt.result == "SUCCESS", **proof)
+
+
+def _red(run: Run, job: Job, failed: Build, rebuilt: Build, again: bool | None) -> Reason:
+    finished = _finished(run, job, failed, rebuilt).model_copy(update={"recurred": again})
+    why = ", for another cause" if again is False else ""
+    return run.hand_over(Reason.REBUILD_FAILED, finished.detail + why, finished)
+
+
+def _green(run: Run, job: Job, failed: Build, rebuilt: Build, parameters: Mapping[str, str]) -> Reason:
+    finished = _finished(run, job, failed, rebuilt)
+    said, commit, same = finished.detail, finished.commit, finished.same_commit
     if name := rebuilding.differing_parameter(rebuilt, parameters):
         return run.hand_over(Reason.REBUILD_UNPROVEN, f"{said}, but with another value for {name}", finished)
     if not commit:
@@ -89,5 +100,6 @@ def _conclude(run: Run, job: Job, failed: Build, rebuilt: Build, parameters: Map
         return run.hand_over(Reason.REBUILD_UNPROVEN, f"{said}, but {unknown}", finished)
     which = {True: "the same commit", False: "another commit", None: "commit"}[same]
     detail = f"build {rebuilt.number} is green on {which} {commit[:12]}"
+    proof = {"build": rebuilt.number, "commit": commit, "same_commit": same}
     run.record(finished, run.event(Kind.RESOLVED, detail, reason=Reason.REBUILD_PASSED, **proof))
     return Reason.REBUILD_PASSED

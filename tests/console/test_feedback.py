@@ -30,7 +30,7 @@ def test_a_correction_answers_for_the_next_build(world, ariadne):
 def test_a_log_file_is_answered_from_memory_and_adds_nothing(world, ariadne):
     ariadne("feedback", "app/1", "--correct", "dependency")
     before, log = list(world.store.each(MemoryCell)), world.home / "console.log"
-    log.write_text(pipeline(stage("Build", SH, "+ make all", JAMMED)))
+    log.write_text(pipeline(stage("Build", SH, "+ make", JAMMED)))
     assert json.loads(ariadne("triage", "--json", str(log)))["diagnosis"]["tier"] == "memory"
     assert list(world.store.each(MemoryCell)) == before
 

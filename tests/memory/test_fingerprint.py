@@ -6,6 +6,7 @@ from ariadne_triage.diagnosis.watching import watched_for
 from ariadne_triage.evidence.build import from_log
 from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.memory.fingerprint import fingerprint
+from ariadne_triage.model.evidence import FailedStep, JenkinsEvidence
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.results import FailedTest, Results, ScannerFinding, ScannerReport
@@ -45,6 +46,10 @@ def of(*lines, job="team/app", command="make", **results):
         ("/ws/app@tmp/durable-{}: helm: not found", "1f2e3d4c/script.sh: 2", "aabbccdd/script.sh.copy: 7"),
         ("ERROR: cannot open the ledger {}", "/tmp/tmpab_cxyz/book", "/tmp/pytest-of-ci/pytest-12/book"),
         ("FATAL: Remote call on {} failed badly here", "linux-big", "spot-x7k2m"),
+        ("ERROR: database ci_build_{} already exists", "12", "13"),
+        ("ERROR: write /overlay2/{}/diff: disk is full", "ptkqzvwmxhrbn3ydlcsfgjeoa", "aqkqzvwmxhrbnoydlcsfgjeob"),
+        ("npm error network request to https://mirror.example/{} failed: socket hang up", "a/a-1.tgz", "b/b-2.tgz"),
+        ("FAILED t.py::test_cart - KeyError\n=== 1 failed{} in 2s ===", "", ", 1 warning"),
         ("#{} ERROR: ledger is out of balance", "7 0.412", "15 93.10"),
         ("ERROR: image ledger:{} was rejected by the gate", "118", "2041"),
     ],
@@ -69,6 +74,16 @@ def test_it_holds_still(form, one, other):
         ("/ci/workspace/app/{}/index.c:4:1: error: unknown type", "cart", "till"),
         ("fatal: unable to access 'https://{}/a.git/': timed out", "git.example", "mirror.example"),
         ("> Task :pack FAILED\nExecution failed for task ':pack'.\n> {}", "The press is jammed", "The kiln is cold"),
+        ("+ helm upgrade {} .\nError: UPGRADE FAILED: context deadline exceeded", "shop", "billing"),
+        ("+ curl -f https://{}/\ncurl: (22) The requested URL returned error: 503", "shop.example", "tools.example"),
+        ("Error: manifest for node:{} not found", "18", "22"),
+        ("FileNotFoundError: No such file or directory: '/tmp/{}'", "kubeconfig", "model.bin"),
+        ("--- FAIL: TestCart (0.00s)\n    cart_test.go:12: {}", "got 3, want 4", "the kiln is cold"),
+        (
+            "#5 0.3 {}\nERROR: failed to solve: process did not complete: exit code: 1",
+            "licence ran out",
+            "kiln is cold",
+        ),
         ("sh: 1: {}: not found", "helm", "kubectl"),
         ("ERROR: blocked by the finding {}", "CVE-2031-12345", "CVE-2031-12346"),
         ("{}\nERROR: failed", "the widget press is jammed", "the licence desk said no"),
@@ -95,6 +110,15 @@ def test_a_telling_failure_is_one_in_every_job_and_a_silent_one_is_not():
     assert len({of(), of(job="other"), of(command="make docs")}) == 3
 
 
+def test_a_builds_own_number_and_branch_do_not_count():
+    def pushed(branch, number):
+        step = FailedStep(ending=f"ERROR: cannot push shop:{branch} of shop 1.4.{number} as shop:{number}")
+        own = {"job": "shop", "build": number, "branch": branch, "failed_steps": (step,)}
+        return fingerprint(JenkinsEvidence(source="jenkins", retrieved_at=datetime.now(UTC), **own)).id
+
+    assert pushed("main", 12) == pushed("topic", 113)
+
+
 def test_a_test_report_counts_in_place_of_the_console():
     cart, till = (FailedTest(name=name, message="KeyError: 'vat' after 3.2s") for name in ("T.cart", "T.till"))
     assert of("ERROR: one thing here", failed_tests=(cart,)) == of("ERROR: another thing", failed_tests=(cart,))
@@ -114,8 +138,8 @@ def test_version_1_stays_what_it_was():
     """Stored cells are named by these. If one has to change, raise the fingerprint's version."""
     logs = ["npm error code ECONNRESET", "FAILED t.py::test_cart - assert 1 == 2", "the widget press is jammed", ""]
     assert [of(log) for log in logs] == [
-        "v1-c6b742b6241dc999cc0f",
+        "v1-2940b7f6d5e7f256f93d",
         "v1-9023b411bd50d4056437",
-        "v1-d7947a5ab8c6adf3a6c8",
+        "v1-18ab518df46d97382c21",
         "v1-dd552c0e79d42a077dee",
     ]

@@ -8,7 +8,7 @@ import pytest
 from ariadne_triage.errors import BadReplyError, InputError
 from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.pipeline import feedback
-from tests.world import NETWORK_FAULT, answer, ending, shell
+from tests.world import NETWORK_FAULT, STALE_LOCK, answer, ending, known_failure, shell
 
 JAMMED = "the widget press is jammed"
 EVERY_TIER = ("rules", "memory", "hermes")
@@ -148,6 +148,36 @@ def test_retries_that_do_not_help_are_stopped_until_a_person_answers(world):
     assert [one.last_move.reason for one in incidents] == [*["rebuild_failed"] * 3, "retries_do_not_help"]
     say(world, incidents[-1])
     assert (again(world, NETWORK_FAULT).state, len(world.posts)) == ("resolved", 4)
+
+
+def test_rebuilds_that_get_past_the_fault_do_not_stop_retries(world):
+    def fails_otherwise(build):
+        shell(NETWORK_FAULT if build.number == 1 else "cart.c:4:1: error: unknown type", 1)(build)
+
+    incidents = [world.triage(world.build(world.job(fails_otherwise, name=f"job{n}"))) for n in range(4)]
+    assert {one.last_move.detail for one in incidents} == {"build 2 ended as FAILURE, for another cause"}
+
+
+def test_what_a_rebuild_promoted_does_not_answer_without_its_signature(world):
+    world.with_repair()
+    again(world, STALE_LOCK)
+    other = {"pattern": "kiln is cold", "example": "kiln is cold", "near_miss": "kiln"}
+    world.set_policy(actions={"unlock": known_failure(signature=other)})
+    assert (again(world, STALE_LOCK).diagnosis.tier, cell(world).trust) == ("rules", "promoted")
+
+
+def test_a_second_confirmation_keeps_the_note(world):
+    thinks(world)
+    first, second = again(world), again(world)
+    say(world, first, note="Use the green can.")
+    say(world, second)
+    assert again(world).diagnosis.reason == "Use the green can."
+
+
+def test_a_cause_that_fits_no_class_can_be_confirmed_with_a_note(world):
+    say(world, again(world), note="Use the green can.")
+    hermes, said = thinks(world), again(world).diagnosis
+    assert (said.tier, said.classification, said.reason, hermes.runs) == ("memory", "unknown", "Use the green can.", {})
 
 
 def test_a_chronic_failure_goes_to_a_person(world):
