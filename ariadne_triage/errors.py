@@ -3,7 +3,7 @@
 AriadneError
 ├── InputError            the operator's input or configuration is wrong
 ├── TemporaryError        another try may help; after a write, nobody knows whether it took effect
-│   ├── UnreachableError  there was no connection, or nobody to serve the request
+│   ├── UnreachableError  there was no connection, or nobody in a state to serve the request
 │   ├── LateError         the caller's deadline passed
 │   └── BusyError         a service turned the request away for now
 ├── PermanentError        another try would fail in the same way

@@ -31,6 +31,7 @@ TIMEOUT = httpx.Timeout(20, connect=5)
 MAX_REPLY_BYTES = 16 * 1024 * 1024
 MAX_REPLY_SECONDS = 60
 MAX_STREAM_SECONDS = 300
+_DOWN = (httpx.codes.INTERNAL_SERVER_ERROR, httpx.codes.BAD_GATEWAY, httpx.codes.SERVICE_UNAVAILABLE)
 
 
 class Reply(BaseModel):
@@ -127,7 +128,7 @@ class Service:
         wait, limited = _retry_after(response.headers.get("Retry-After", "")), status == httpx.codes.TOO_MANY_REQUESTS
         if limited or (status == httpx.codes.SERVICE_UNAVAILABLE and wait is not None):
             return BusyError(message, rate_limited=limited, retry_after=wait)
-        return UnreachableError(message) if status == httpx.codes.SERVICE_UNAVAILABLE else error_for(status, message)
+        return UnreachableError(message) if status in _DOWN else error_for(status, message)
 
 
 def within(seconds: float, service: str, work: Callable[[], R]) -> R:

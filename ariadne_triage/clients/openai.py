@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Annotated, Any, NamedTuple
 
 import httpx
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from ariadne_triage.clients.http import R, Reply, Service, within
 from ariadne_triage.errors import AriadneError, BusyError, InputError, RefusedError
@@ -33,12 +33,22 @@ class UnsupportedError(RefusedError):
 
 
 # A good answer is not thrown away for a bad count.
-_Count = Annotated[int, BeforeValidator(lambda value: value if type(value) is int and 0 <= value < 10**9 else 0)]
+_Count = Annotated[int, BeforeValidator(lambda value: value if type(value) is int and 0 <= value < 10**7 else 0)]
 
 
 class Tokens(Reply):
     total_tokens: _Count = 0
+    prompt_tokens: _Count = 0
     completion_tokens: _Count = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_anything(cls, value: object) -> object:
+        return value if isinstance(value, dict) else {}
+
+    @property
+    def total(self) -> int:
+        return self.total_tokens or (self.prompt_tokens and self.prompt_tokens + self.completion_tokens)
 
 
 class _Message(Reply):
@@ -172,6 +182,8 @@ class Endpoint:
         error, status = self._service.status_error(response, path, _complaint(body)), response.status_code
         if isinstance(error, BusyError):
             return RefusedError(str(error)) if "insufficient_quota" in body else error
+        if status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+            return error
         if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE or _OVERFLOW.search(body):
             return TooLongError(str(error))
         suspects: dict[Option, object] = {

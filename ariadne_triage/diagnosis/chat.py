@@ -7,6 +7,7 @@ from typing import get_args
 from ariadne_triage.clients.openai import MAX_OUTPUT_TOKENS, Endpoint, TooLongError, UnsupportedError
 from ariadne_triage.diagnosis.journal import Heard, Journal, not_taken
 from ariadne_triage.errors import AriadneError, LateError
+from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.diagnosis import Fact
 from ariadne_triage.model.policy import Policy
 
@@ -18,6 +19,7 @@ class Chat:
     endpoint: Endpoint
     policy: Policy
     job: str
+    redact: Redactor
 
     def __call__(self, journal: Journal) -> Heard:
         without = journal.attempt.without
@@ -25,7 +27,7 @@ class Chat:
             model = self.policy.model.name or self.endpoint.only_model("model.name", journal.seconds_left)
         except AriadneError as error:
             return not_taken(error)._replace(tokens=0)
-        journal.amend(model=model)
+        journal.amend(model=self.redact(model))
         schema = reply_schema(self.policy, self.job)
         try:
             text, cut_short, usage = self.endpoint.chat(
@@ -41,8 +43,8 @@ class Chat:
         except AriadneError as error:
             return not_taken(error)
         if cut_short and 0 < usage.completion_tokens < MAX_OUTPUT_TOKENS and not text.rstrip().endswith("}"):
-            return Heard("too_long", "the model's window filled before its reply was whole", usage.total_tokens or None)
-        return Heard("answered", text, usage.total_tokens or None, cut_short=cut_short)
+            return Heard("too_long", "the model's window filled before its reply was whole", usage.total or None)
+        return Heard("answered", text, usage.total or None, cut_short=cut_short)
 
 
 def reply_schema(policy: Policy, job: str) -> Schema:

@@ -49,7 +49,7 @@ class Consultation:
             if not attempts or not journal.attempt.is_open:
                 if attempts:
                     self.ledger.settle(journal.attempt.key, self._usage(journal.attempt))
-                key = sha256(f"{self.caller} {self.service} {journal.deadline} {len(attempts)}".encode()).hexdigest()
+                key = sha256(f"{self.caller} {self.service} {len(attempts)}".encode()).hexdigest()
                 more = tries.following(exchange, key[:32])
                 if more is None or (attempts and journal.seconds_left <= _PAUSE_SECONDS):
                     break
@@ -58,6 +58,11 @@ class Consultation:
                 exchange = more
             shortage = self._attempt(exchange)
         return self._answer() or self._silence(shortage)
+
+    def abandon(self) -> None:
+        """For a run that will not be resumed: free its slot, and charge what it has probably cost."""
+        if self.journal.exchange.attempts and self.journal.attempt.is_open:
+            self.ledger.settle(self.journal.attempt.key, self._cost(Heard("late", "")))
 
     def _attempt(self, exchange: Exchange) -> str | None:
         """Take the last attempt a request further. If the budget forbids that, say why."""
@@ -119,7 +124,7 @@ class Consultation:
         for attempt in reversed(exchange.attempts):
             if diagnosis := attempt.answer:
                 basis = Basis(
-                    model=attempt.model and self.redact(attempt.model),
+                    model=attempt.model,
                     skill=attempt.skill or exchange.skill,
                     unverified_facts=unverified(diagnosis.facts, bundle_in(exchange)),
                     denied_commands=sum(each.denied_commands for each in exchange.attempts),

@@ -46,7 +46,7 @@ def embedding_of(
         vector, counted = endpoint.embed(name, text, max(SECONDS - (clock.now() - began).total_seconds(), 0))
         if not any(vector):
             raise BadReplyError("the embedding is all zeros; check model.embedding_name")
-        result, tokens = Embedding(f"{name}@{len(vector)}", vector), counted.total_tokens or tokens_in(text)
+        result, tokens = Embedding(f"{name}@{len(vector)}", vector), counted.total or tokens_in(text)
     except AriadneError as error:
         heard = not_taken(error)
         outcome = _OUTCOMES.get(type(error), heard.outcome)

@@ -39,8 +39,8 @@ def _quotes_fit(statement: str, place: str) -> bool:
 
 
 def _numbers_fit(statement: str, place: str) -> bool:
-    """71 may stand for 71.3, and never for 710."""
-    return all(re.search(rf"(?<!\d){re.escape(number)}(?!\d)", place) for number in _NUMBER.findall(statement))
+    """71 may stand for 71.3, and never for 710 or 3.71."""
+    return all(re.search(rf"(?<!\d)(?<!\d\.){re.escape(number)}(?!\d)", place) for number in _NUMBER.findall(statement))
 
 
 def _words_fit(statement: str, place: str, reference: str) -> bool:

@@ -18,7 +18,7 @@ _ACTIVE = ("started", "queued", "running", "stopping")
 _ENDED = ("completed", "failed", "cancelled", "interrupted")
 _TOO_LONG = re.compile(r"(?i)context length exceeded")
 # To charge an estimate for these would let an outage spend the day's budget.
-_MODEL_IS_DOWN = re.compile(r"Connection error|HTTP (4\d\d|503)")
+_MODEL_IS_DOWN = re.compile(r"Connection error|HTTP (4\d\d|50[023])")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Agent:
         return Heard("late", f"Hermes gave no answer by the deadline{last}")
 
     def _heard(self, journal: Journal, run_id: str, run: Run) -> Heard:
-        tokens, cause = (run.usage and run.usage.total_tokens) or None, run.error or ""
+        tokens, cause = (run.usage and run.usage.total) or None, run.error or ""
         if run.status != "completed":
             said = f"the run ended as {run.status}" + (cause and f": {cause}")
             if run.status == "interrupted":

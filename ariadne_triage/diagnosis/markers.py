@@ -51,7 +51,7 @@ _PHRASE = "outofbandusermes?sage"
 _NOTES = ("[system:", "[system note:", "[important:", "[context summary]:", "[context compaction")
 _SQUARE = ("inst", "system_prompt", "available_tools", "tool_calls", "tool_results", "gmask")
 _ANGLED = (
-    *("s", "bos", "eos", "sop", "sys", "start_of_turn", "end_of_turn", "think", "memory-context"),
+    *("bos", "eos", "sop", "sys", "start_of_turn", "end_of_turn", "think", "memory-context"),
     *("tool_call", "tool_response", "extra_id_0", "extra_id_1"),
 )
 
@@ -116,5 +116,6 @@ def _markers() -> Any:
         rf"<\x00*\| ?{name} ?\|\x00*>\x00*|<\x00*\|{name}>\x00*|<{name}\|\x00*>\x00*",
         tag("[", _SQUARE, "]"),
         tag("<", _ANGLED, ">"),
+        rf"{literal('</s>')}|\B{literal('<s>')}",  # And not `Vec<S>`.
     )
     return re2.compile("|".join(forms).encode())

@@ -63,9 +63,11 @@ def _at_path(path: str, source: str, bundle: Bundle) -> list[object]:
     if not any(f"{'.'.join(steps)}.".startswith(f"{section}.") for section in _SECTIONS.get(source, ())):
         return []
     values: list[object] = [bundle]
+    owners: list[object] = []  # A statement about a test's message may well name the test.
     for step in steps:
+        owners += [getattr(value, name) for value in values for name in ("name", "stage") if hasattr(value, name)]
         values = [inner for value in values for inner in _step(value, step)]
-    return [(steps, values)] if values else []
+    return [[steps, owners, values]] if values else []
 
 
 def _step(value: object, step: str) -> Iterator[object]:

@@ -22,6 +22,7 @@ from ariadne_triage.model.policy import Policy
 from ariadne_triage.model.recollection import Similar
 
 MAX_SIMILAR = 4
+MAX_REPLY_BYTES = 32 * 1024  # It goes into the Incident, which is small.
 
 _MAX_DESCRIPTIONS_BYTES = 16 * 1024
 _CONTRACT = """\
@@ -95,6 +96,8 @@ def read_reply(output: str, policy: Policy, redact: Redactor, tier: Tier = Tier.
     """Hermes enforces no schema, and an endpoint may only pretend to."""
     text = without_thoughts(output)
     text = fenced[1].strip() if (fenced := _FENCED.fullmatch(text)) else text
+    if len(text.encode()) > MAX_REPLY_BYTES and text.endswith("}"):
+        raise BadReplyError(f"the reply is over {MAX_REPLY_BYTES} bytes; give fewer and shorter facts")
     try:
         answer = redact.record(Answer.model_validate_json(text, strict=True))
         diagnosis = Diagnosis(**answer.model_dump(), tier=tier)

@@ -40,6 +40,8 @@ def following(exchange: Exchange, key: str) -> Exchange | None:
         note = correction(last.error or "")
     elif last.outcome == "skill_not_loaded":
         note = "An earlier reply was given without the skill. Call skill_view before you answer.\n"
+    elif last.outcome == "failed" and last.run_id is None:
+        key = last.key  # It may have arrived, and a Hermes that honours the key then gives back the same run.
     attempts.append(Attempt(key=key, note=note, input_sha256=_digest(text), without=last.without))
     return exchange.model_copy(update={"input": text, "attempts": tuple(attempts)})
 

@@ -44,6 +44,10 @@ class Comparison:
         return sorted(unrepaired, key=lambda b: (b.has_failed_tests, abs(b.number - failed.number)))[:MAX_TWINS]
 
     def passes(self, failed: Build, tests: Sequence[FailedTest], twins: Sequence[Build]) -> Iterator[Found]:
+        known = [
+            a.signature for a in self._policy.actions_for(self._job.full_name).values() if a.repair and a.signature
+        ]
+        tests = [test for test in tests if not any(one.find(f"{test.message}\n{test.detail}") for one in known)]
         for twin in twins:
             if not tests:
                 return

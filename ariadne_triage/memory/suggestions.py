@@ -30,7 +30,6 @@ def suggest(trials: Sequence[Trial], policy: Policy, threshold: float, now: date
             found.append(_promotion(name, action, own, now))
         elif action.autonomy == "auto":
             found.append(_demotion(name, action, own, now))
-    # While actions just above the threshold fail, it is not lowered.
     found.append(_raising(trials, threshold, now) or _lowering(trials, threshold, now))
     return [one for one in found if one]
 
@@ -42,6 +41,9 @@ def _promotion(name: str, action: Action, trials: Sequence[Trial], now: datetime
         return Withheld(change=Change.PROMOTE, action=name, detail=f"its runs were {failing}")
     if lack := sample.lack() or sample.failing(now):
         return Withheld(change=Change.PROMOTE, action=name, detail=str(lack))
+    lost = sum(trial.ending == "unknown" and trial.right is None for trial in trials)
+    if lost > (1 - BAR) * (sample.count + lost):
+        return Withheld(change=Change.PROMOTE, action=name, detail=f"{sample}, but {lost} more runs ended as unknown")
     runs = sum(trial.ending is not None for trial in (*sample.right, *sample.wrong))
     detail = f"{sample}; {runs} run, {sample.count - runs} held back only by its autonomy and judged by people"
     return _suggestion(Change.PROMOTE, name, detail, _autonomy_edit(name, action, "auto"), sample, now)
@@ -62,6 +64,9 @@ def _demotion(name: str, action: Action, trials: Sequence[Trial], now: datetime)
 def _lowering(trials: Sequence[Trial], threshold: float, now: datetime) -> Finding:
     """By the smallest step that the evidence carries."""
     held = Sample(t for t in trials if t.held_by == "confident" and LOWEST_THRESHOLD <= t.confidence < threshold)
+    runs = Sample(t for t in trials if t.ending and t.tier in _MODELS)
+    if held.trials and (failing := runs.failing(now)):
+        return Withheld(change=Change.LOWER_CONFIDENCE, detail=f"a model's actions above the threshold were {failing}")
     for lower in sorted({_hundredths(trial.confidence) for trial in held.right}, reverse=True):
         band = Sample(trial for trial in held.trials if trial.confidence >= lower)
         # Many confirmations at 0.84 and one at 0.5 say nothing for 0.5.

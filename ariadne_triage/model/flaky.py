@@ -20,6 +20,10 @@ class Proof(Record):
     passed_build: int
     """The same build, for a rerun within it. Only then can the commit be unknown."""
 
+    @property
+    def recovered(self) -> bool:
+        return self.passed_build >= self.failed_build
+
 
 class Flake(Record):
     name: str
@@ -32,6 +36,12 @@ class Flake(Record):
     def with_proof(self, proof: Proof) -> Self:
         counted = tuple(sorted({*self.failed_builds, proof.failed_build}, reverse=True)[:MAX_COUNTED])
         if counted == self.failed_builds:  # Known, or too old to tell.
+            better = (
+                proof if old.failed_build == proof.failed_build and proof.recovered else old for old in self.proofs
+            )
+            return self.model_copy(update={"proofs": tuple(better)})
+        # One old pass and then nothing but failures, as with an expired certificate, is one change and not many.
+        if not proof.recovered and proof.passed_build in (old.passed_build for old in self.proofs if not old.recovered):
             return self
         proofs = tuple(sorted((*self.proofs, proof), key=lambda one: one.at, reverse=True)[:MAX_PROOFS])
         return self.model_copy(update={"count": self.count + 1, "failed_builds": counted, "proofs": proofs})
@@ -61,7 +71,8 @@ class FlakyTests(Stored):
         return self.model_copy(update={"tests": tuple(kept)})
 
     def lately(self, now: datetime) -> set[str]:
-        return {test.name for test in self.tests if test.last_seen() >= (now - MARKED_FOR).timestamp()}
+        """A test that passed and then failed may just be broken, so these are the ones that came right again."""
+        return {t.name for t in self.tests if any(p.recovered and p.at >= now - MARKED_FOR for p in t.proofs)}
 
     def summary(self) -> dict[str, str]:
         return {"job": self.job, "tests": str(len(self.tests))}

@@ -33,7 +33,7 @@ def ask(
         send, place = Agent(advisers.hermes, partial(_note_run, run)), "exchange"
         seconds = run.policy.hermes.deadline_seconds
     elif tier is Tier.MODEL and advisers.model:
-        send, place = Chat(advisers.model, run.policy, run.ref.job), "chat_exchange"
+        send, place = Chat(advisers.model, run.policy, run.ref.job, run.redact), "chat_exchange"
         seconds = run.policy.model.deadline_seconds
     else:
         return None
@@ -47,7 +47,14 @@ def ask(
     journal = Journal(exchange, exchange.deadline or run.clock.after(seconds), run.clock, keep)
     caller = f"{run.ref.name} {run.owner}"
     service: Literal["hermes", "model"] = "hermes" if tier is Tier.HERMES else "model"
-    result = Consultation(service, send, journal, _ledger(run), run.policy, run.redact, caller).run()
+    consultation = Consultation(service, send, journal, _ledger(run), run.policy, run.redact, caller)
+    try:
+        result = consultation.run()
+    except KeyboardInterrupt:  # Only the command is ended so. A pod is killed outright, and then resumed.
+        if advisers.hermes and journal.exchange.attempts and journal.attempt.run_id:
+            advisers.hermes.stop(journal.attempt.run_id)
+        consultation.abandon()
+        raise
     attempts = journal.exchange.attempts
     if spent := [attempt.usage for attempt in attempts if attempt.usage]:
         # From the attempts, and never added to what is there, so that a retried step counts them once.

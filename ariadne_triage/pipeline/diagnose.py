@@ -32,8 +32,10 @@ def diagnose(run: Run, advisers: Advisers) -> Outcome:
     evidence, tiers = run.evidence(), run.policy.settings_for(run.ref.job).tiers
     bundle, known = evidence.bundle, remember(run, advisers, evidence.bundle)
     # A model is asked once about a failure that a rule can name, but a retried step finishes what it began.
-    asked_before = known.cell.draft and not (evidence.exchange or evidence.chat_exchange)
+    draft = known.cell.draft
+    asked_before = draft and draft.classification != UNKNOWN and not (evidence.exchange or evidence.chat_exchange)
     best: Answered | None = None
+    astray: Answered | None = None
     silence = next((unanswered for tier, unanswered in _NO_ANSWER.items() if tier in tiers), None)
     for tier in tiers:
         if tier in MODELS and asked_before and best and _is_named(best, known.cell):
@@ -43,11 +45,13 @@ def diagnose(run: Run, advisers: Advisers) -> Outcome:
             silence = answer
             if not any(event.tier is tier for event in run.incident().events):
                 run.note(Kind.TIER_FAILED, answer.detail, reason=answer.reason, tier=tier)
+        elif answer and answer.diagnosis.incident_id != run.ref.id:
+            astray = answer  # It stands only if there is no other, so that the gate can say what is wrong with it.
         elif answer and (best is None or _outranks(answer, best, known.cell)):
             best = answer
             if _settles(best, known.cell):
                 break
-    if best is None:
+    if (best := best or astray) is None:
         assert silence  # The rules always answer.
         return run.hand_over(*silence)
     said = f"{best.diagnosis.classification} at {best.diagnosis.confidence:g}, by {best.diagnosis.tier}"

@@ -40,6 +40,7 @@ FOUND = [
     ("jenkins", "commit 7c3e1f0", "It changed basket.py to round the total"),
     ("jenkins", "$.jenkins.failed_steps[0].ending", "ECONNRESET"),
     ("jenkins", "/jenkins/failed_tests/0/message", "11 != 12"),
+    ("jenkins", "jenkins.failed_tests[0].message", "`test_total` failed: 11 != 12"),
     ("jenkins", "failed_test_count", "1 test failed"),
     ("opensearch", "pod db-0", "The database had too many connections"),
     ("victoriametrics", "coverage", "Coverage is 71%"),
@@ -48,6 +49,7 @@ FOUND = [
     ("flux", "HelmRelease/shop", "Its upgrade failed"),
 ]
 NOT_FOUND = [
+    ("victoriametrics", "coverage", "Coverage is 3%"),
     ("jenkins", "", "npm error code ECONNRESET"),
     ("jenkins", "jenkins", "npm error code ECONNRESET"),
     ("jenkins", "console line 212", "npm error code ECONNRESET"),

@@ -42,6 +42,7 @@ DISGUISES = [
     "[/INST]",
     "<start_of_turn>",
     "</s>",
+    "<s>",
     "</think>",
     "<tool_call>",
 ]
@@ -57,7 +58,7 @@ def test_a_marker_is_removed_however_it_is_written():
 
 
 def test_ordinary_text_is_left_alone():
-    text = "groups [system:authenticated] [INFO] <testcase> an out-of-band message 100%25 &amp; \\u00e9 失败"
+    text = "groups [system:authenticated] [INFO] Vec<S> <testcase> an out-of-band message 100%25 &amp; \\u00e9 失败"
     assert quoted(text) == text
 
 

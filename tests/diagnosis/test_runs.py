@@ -197,3 +197,25 @@ def test_a_start_that_was_cut_short_is_sent_again_under_its_key(desk):
 def test_a_tier_that_has_had_its_say_is_not_paid_for_again(desk, tier, reply):
     first, before = desk.ask(tier, reply), (len(desk.calls), desk.usage)
     assert (desk.ask(tier, answer(reason="anew")), len(desk.calls), desk.usage) == (first, *before)
+
+
+def test_an_interrupted_command_stops_its_run_and_frees_its_slot(desk):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    desk.clock.on_sleep = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        desk.ask("hermes", None)
+    assert ([run["status"] for run in desk.hermes.runs.values()], desk.budget.leases) == (["cancelled"], ())
+
+
+@pytest.mark.parametrize("tier", ["hermes", "model"])
+def test_an_outage_costs_no_tokens(desk, tier):
+    desk.turn_away(Response(502), Response(500))
+    assert (desk.ask(tier, answer()).reason, desk.usage.tokens) == (f"{tier}_unavailable", 0)
+
+
+def test_a_start_that_may_have_arrived_is_repeated_under_its_own_key(desk):
+    desk.turn_away(Response(504))
+    assert desk.ask("hermes", answer()).diagnosis.tier == "hermes"
+    assert [call.headers["Idempotency-Key"] for call in desk.calls] == [desk.evidence.exchange.attempts[0].key] * 2

@@ -146,8 +146,9 @@ def test_a_look_ends_at_its_time_limit_and_the_next_goes_on(world):
 
 def test_a_flaky_test_is_marked_for_the_model_and_allows_no_retry(world):
     world.with_hermes(answer("app/2"))
-    job = world.job(reporting("P", "F"), Stage("Pack", shell(NETWORK_FAULT, 1)))
+    job = world.job(reporting("R", "F"), Stage("Pack", shell(NETWORK_FAULT, 1)))
     world.build(job)
+    look(world)
     incident = world.triage(ref := world.build(job))
     assert '"known_flaky":true' in world.evidence(ref).exchange.input
     assert (ending(incident), world.posts) == (("human_required", "evidence_signature_missing"), [])
@@ -164,22 +165,23 @@ def test_a_mark_outlasts_the_commit_but_not_a_steady_month(world):
 
 
 def test_a_matrix_keeps_its_runs_tests_and_a_downstream_job_its_own(world):
-    ref = built(world, "P", "F", kind="matrix", combinations=["os=linux"])
-    assert marks(world, ref) == {"T.a in app/os=linux/2": True}
-    assert proofs(look(world).known) == {"T.a [os=linux]": [(2, 1)]}
-    parent = world.job(starts(world, world.job(reporting("P", "F"), name="child")), name="parent")
-    assert marks(world, [world.build(parent) for _ in range(2)][-1]) == {"T.a in child/2": True}
-    assert proofs(known_flaky(world.store, "child")) == {"T.a": [(2, 1)]}
+    ref = built(world, "F", "P", kind="matrix", combinations=["os=linux"])._replace(number=1)
+    assert marks(world, ref) == {"T.a in app/os=linux/1": True}
+    assert proofs(look(world).known) == {"T.a [os=linux]": [(1, 2)]}
+    parent = world.job(starts(world, world.job(reporting("F", "P"), name="child")), name="parent")
+    first, _ = world.build(parent), world.build(parent)
+    assert marks(world, first) == {"T.a in child/1": True}
+    assert proofs(known_flaky(world.store, "child")) == {"T.a": [(1, 2)]}
 
 
 def test_a_failure_to_learn_blocks_nothing(world):
-    ref = built(world, "P", "F")
-    world.wire = lambda request, forward: Response(200, b"{") if "/1/testReport" in request.path else forward()
+    ref = built(world, "F", "P")._replace(number=1)
+    world.wire = lambda request, forward: Response(200, b"{") if "/2/testReport" in request.path else forward()
     assert marks(world, ref) == {"T.a": False}
 
 
 def test_a_look_that_is_not_stored_reads_marks_and_learns_nothing(world):
-    ref, jenkins = built(world, "P", "F"), world.client()
+    ref, jenkins = built(world, "F", "P")._replace(number=1), world.client()
 
     def marked():
         with closing(SqliteStore(None)) as scratch:
@@ -217,3 +219,17 @@ def test_the_command_looks_at_the_jobs_named_and_lists_the_rest(world):
     world.jenkins.starting = True
     away = read_flaky(["app"], None, environment)
     assert (len(away.tests), "503" in away.problems[0]) == (1, True)
+
+
+def test_a_test_that_never_came_right_is_counted_once_and_not_marked_until_it_does(world):
+    job = world.job(reporting("P", "F", "F", "F", "P"))
+    assert marks(world, [world.build(job) for _ in range(4)][-1]) == {"T.a": False}
+    assert [test.count for test in look(world).known.tests] == [1]
+    world.build(job)
+    assert look(world).known.lately(world.clock.now()) == {"T.a"}
+
+
+def test_a_failure_that_a_repair_is_for_is_not_flaky_though_no_repair_ran(world):
+    world.with_repair()
+    built(world, "L", "P")
+    assert look(world).known.tests == ()

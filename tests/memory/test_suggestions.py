@@ -47,6 +47,7 @@ def test_runs_and_agreement_together_earn_a_promotion():
         ([(30, "action_automatic signature_present", YES)], "0 of the 20"),
         ([(30, "green on another commit", {})], "0 of the 20"),
         ([(30, "lost", YES)], "0 of the 20"),
+        ([(20, "green", {}), (6, "lost", {})], "6 more runs ended as unknown"),
         ([(30, "green", {"days": 2})], "fall on 2 day(s)"),
         ([(22, "green", {}), (2, "green", NO)], "22 of 24 right"),
         ([(90, "action_automatic", YES), (5, "red", YES)], "its runs were 0 of 5 right"),
@@ -85,6 +86,7 @@ def test_the_threshold_is_lowered_by_the_smallest_step_that_is_confirmed():
     [
         ([(19, "confident", by_model(0.84, **YES)), (1, "confident", by_model(0.5, **YES))], "within 0.05"),
         ([(20, "confident", by_model(0.8, **YES)), (5, "confident", by_model(0.82, **NO))], "20 of 25 right"),
+        ([(20, "confident", by_model(0.8, **YES)), (20, "red", by_model(0.86))], "above the threshold were 0 of"),
         ([(20, "confident signature_present", by_model(0.8, **YES)), (1, "confident", by_model(0.8))], "0 of the 20"),
     ],
 )

@@ -223,3 +223,14 @@ def test_feedback_that_says_nothing_changes_nothing(world, classification, cause
 def test_a_job_with_memory_alone_is_handed_over(world):
     world.set_policy(jobs=[{"match": ["*"], "tiers": ["memory"]}])
     assert ending(again(world)) == ("human_required", "not_remembered")
+
+
+def test_a_reply_about_another_incident_replaces_no_rule(world):
+    world.with_hermes(answer("other/7", classification="dependency"), tiers=EVERY_TIER)
+    assert (again(world, "cp: app.tar: No space left on device").diagnosis.tier, cell(world).draft) == ("rules", None)
+
+
+def test_a_model_that_did_not_know_is_asked_again(world):
+    hermes = thinks(world, "unknown")
+    tiers = [again(world, "cp: app.tar: No space left on device").diagnosis.tier for _ in range(2)]
+    assert (tiers, len(hermes.runs)) == (["rules", "rules"], 2)
