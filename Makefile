@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
-LOCK := $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+LOCK := $(BIN)/uv pip compile --quiet --python-version 3.11 --no-header --no-annotate
 NEEDS_DATA = $(or $(DATA),$(error give the folder of labelled data as DATA=FOLDER))
 
 .DEFAULT_GOAL := help
@@ -47,10 +47,11 @@ weights: .venv/runtime ## Fit the excerpt's weights again (DATA=FOLDER)
 	$(PIP) -e '.[fit]'
 	$(BIN)/python -m tests.bench.fit_weights $(NEEDS_DATA)
 
-lock: .venv/runtime ## Bring the lock files in line with pyproject.toml
+lock: .venv/runtime ## Bring the lock files in line with pyproject.toml and requirements/hermes.in
 	$(PIP) uv
-	$(LOCK) --generate-hashes -o requirements/runtime.lock
-	$(LOCK) --extra dev -c requirements/runtime.lock -o requirements/dev.lock
+	$(LOCK) pyproject.toml --universal --generate-hashes -o requirements/runtime.lock
+	$(LOCK) pyproject.toml --universal --extra dev -c requirements/runtime.lock -o requirements/dev.lock
+	$(LOCK) requirements/hermes.in --python-platform linux --generate-hashes -o requirements/hermes.lock
 
 .venv/runtime: pyproject.toml requirements/runtime.lock
 	$(PYTHON) -m venv .venv

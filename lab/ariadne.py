@@ -1,16 +1,17 @@
-"""Installing Ariadne as an operator would: the shipped overlay, four Secrets and an EventBus."""
+"""Installing Ariadne as an operator would: an overlay on the shipped manifests, the Secrets and an EventBus."""
 
 import httpx
 
 from ariadne_triage.demo.site import ARIADNE_USER
-from lab.places import READER_USER, REPO, SERVICES, TOKENS, WEBHOOK_URL
+from lab.places import HERMES_URL, READER_USER, REPO, SERVICES, TOKENS, WEBHOOK_URL
 from lab.processes import apply, kubectl, manifest, wait_for
 
-OVERLAY = REPO / "manifests" / "overlays" / "repair"
+OVERLAY = REPO / "lab" / "overlay"
 SECRETS = {
     "ariadne-jenkins-reader": {"JENKINS_USER": READER_USER, "JENKINS_API_TOKEN": TOKENS["reader"]},
     "ariadne-jenkins-builder": {"JENKINS_USER": ARIADNE_USER, "JENKINS_API_TOKEN": TOKENS["builder"]},
     "ariadne-hermes": {"HERMES_API_KEY": TOKENS["hermes"]},
+    "ariadne-hermes-model": {"MODEL_API_KEY": TOKENS["model"]},
     "ariadne-webhook": {"token": TOKENS["webhook"]},
 }
 
@@ -37,3 +38,4 @@ def wait_for_ariadne() -> None:
     wait_for("the webhook", lambda: httpx.post(WEBHOOK_URL, json={}).status_code == httpx.codes.UNAUTHORIZED)
     sensor_log = ("logs", "--selector=sensor-name=ariadne", "--tail=-1")
     wait_for("the sensor", lambda: "Subscribing to subject" in kubectl(*sensor_log))
+    wait_for("Hermes", lambda: httpx.get(f"{HERMES_URL}/health").is_success)

@@ -2,16 +2,21 @@
 
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from lab.cache import once
-from lab.places import ARGO, CACHE, IMAGES, REPO, STEPS_IMAGE
+from lab.places import ARGO, CACHE, HERMES_IMAGE, IMAGES, REPO, STEPS_IMAGE
 from lab.processes import run
 
 PAUSE, ARGOEXEC, ARGO_EVENTS = (f"lab.example/{name}:1" for name in ("pause", "argoexec", "argo-events"))
 _BASE = "lab.example/python:1"
 _BASE_PACKAGES = "python3,python3-venv,ca-certificates"
 _AUTHORITIES = Path("/etc/ssl/certs/ca-certificates.crt")
+_SHIPPED = {
+    "steps": (STEPS_IMAGE, ("ariadne_triage", "steps", "requirements/runtime.lock", "pyproject.toml")),
+    "hermes": (HERMES_IMAGE, ("images/hermes_start.py", "ariadne_triage/diagnosis/skills", "requirements/hermes.lock")),
+}
 _BUILDAH = ("buildah", "--root", str(CACHE / "buildah"), "--runroot", str(CACHE / "buildah-run"))
 
 
@@ -19,8 +24,9 @@ def build_images(argo_digest: str) -> None:
     IMAGES.mkdir(exist_ok=True)
     once("argo-images", _small_images, argo_digest, Path(__file__))
     base = once("base-image", _base, _BASE_PACKAGES)
-    sources = ("images", "ariadne_triage", "steps", "requirements/runtime.lock", "pyproject.toml")
-    once("steps-image", _steps, base, STEPS_IMAGE, *(REPO / source for source in sources))
+    for name, (image, sources) in _SHIPPED.items():
+        recipe = REPO / "images" / f"{name}.Containerfile"
+        once(f"{name}-image", partial(_shipped, image, recipe), base, image, recipe, *(REPO / s for s in sources))
 
 
 def _small_images() -> None:
@@ -41,11 +47,11 @@ def _base() -> None:
         _from_scratch(_BASE, Path(context), "ADD base.tar /")
 
 
-def _steps() -> None:
+def _shipped(image: str, recipe: Path) -> None:
     """The very file that users build. It trusts this machine's authorities, in case packages come through a mirror."""
     trust = ("--volume", f"{_AUTHORITIES}:{_AUTHORITIES}:ro")
-    _bud(STEPS_IMAGE, REPO, "--layers", "--build-arg", f"BASE={_BASE}", *trust, "--file", "images/steps.Containerfile")
-    _export(STEPS_IMAGE)
+    _bud(image, REPO, "--layers", "--build-arg", f"BASE={_BASE}", *trust, "--file", str(recipe))
+    _export(image)
 
 
 def _from_scratch(image: str, context: Path, lines: str) -> None:

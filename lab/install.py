@@ -1,14 +1,13 @@
-"""The lab's programs, from Debian, conda-forge, PyPI and Go modules."""
+"""The lab's programs, from Debian, conda-forge and Go modules."""
 
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 from lab.cache import once
-from lab.places import ARGO, CONDA, HERMES, REPO
-from lab.processes import LabError, run, say
+from lab.places import ARGO, CONDA, REPO
+from lab.processes import need, run, say
 
 DEBIAN = (
     *("containerd", "runc", "containernetworking-plugins", "iptables", "iproute2", "util-linux", "openssl"),
@@ -18,26 +17,18 @@ CONDA_FORGE = (
     *("kubernetes-server=1.34", "kubernetes-node=1.34", "kubernetes-client=1.34", "etcd", "coredns"),
     *("argo-cli=4.0", "kustomize", "opensearch=3"),
 )
-HERMES_AGENT = "hermes-agent[sms]==0.19.0"  # The extra brings aiohttp, which the API server needs.
 
 
 def install() -> str:
     """Returns a digest of Argo's programs, for the images that hold them."""
     _debian()
     once("conda-forge", _conda, *CONDA_FORGE)
-    once("hermes", _hermes, HERMES_AGENT)
     modules = REPO / "lab" / "go"
     return once("argo-workflows", _workflows, modules / "workflows") + once("argo-events", _events, modules / "events")
 
 
-def _need(program: str) -> str:
-    if found := shutil.which(program):
-        return found
-    raise LabError(f"the lab needs {program} on PATH; see docs/lab.md")
-
-
 def _debian() -> None:
-    query = [_need("dpkg-query"), "--show", "--showformat=${Package} ${db:Status-Status}\n", *DEBIAN]
+    query = [need("dpkg-query"), "--show", "--showformat=${Package} ${db:Status-Status}\n", *DEBIAN]
     present = subprocess.run(query, capture_output=True, text=True).stdout.splitlines()
     if missing := [name for name in DEBIAN if f"{name} installed" not in present]:
         say(f"installing {', '.join(missing)}")
@@ -58,12 +49,7 @@ def _debian() -> None:
 
 def _conda() -> None:
     shutil.rmtree(CONDA, ignore_errors=True)
-    run(_need("micromamba"), "create", "--yes", "--quiet", "--prefix", CONDA, "--channel", "conda-forge", *CONDA_FORGE)
-
-
-def _hermes() -> None:
-    run(sys.executable, "-m", "venv", "--clear", HERMES)
-    run(HERMES / "bin" / "pip", "install", "--quiet", HERMES_AGENT)
+    run(need("micromamba"), "create", "--yes", "--quiet", "--prefix", CONDA, "--channel", "conda-forge", *CONDA_FORGE)
 
 
 def _workflows() -> None:
@@ -83,7 +69,7 @@ def _vendored(name: str, module: str, crds: str) -> Path:
     source, definitions = ARGO / name, ARGO / "crds"
     shutil.rmtree(source, ignore_errors=True)
     shutil.copytree(REPO / "lab" / "go" / name, source)
-    run(_need("go"), "mod", "tidy", cwd=source)
+    run(need("go"), "mod", "tidy", cwd=source)
     definitions.mkdir(exist_ok=True)
     for path in Path(run("go", "list", "-m", "-f", "{{.Dir}}", module, cwd=source).strip(), crds).glob("argoproj*"):
         shutil.copyfile(path, definitions / path.name)

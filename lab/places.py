@@ -6,7 +6,7 @@ from pathlib import Path
 REPO = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("ARIADNE_LAB_CACHE", "~/.cache/ariadne-lab")).expanduser()
 
-CONDA, HERMES, ARGO, IMAGES = CACHE / "conda", CACHE / "hermes", CACHE / "argo", CACHE / "images"
+CONDA, ARGO, IMAGES = CACHE / "conda", CACHE / "argo", CACHE / "images"
 STATE = CACHE / "state"
 LOGS = CACHE / "logs"
 KUBECONFIG = STATE / "kubeconfig"
@@ -20,17 +20,19 @@ SERVICES = {
     "jenkins": ("jenkins", 8080),
     "opensearch": ("logging", 9200),
     "victoria-metrics": ("monitoring", 8428),
-    "hermes": ("hermes", 8642),
     "nats": ("nats", 4222),
 }
-MODEL_PORT, CONTROL_PORT = 8700, 8701
+MODEL_PORT, CONTROL_PORT, CHAT_PORT, EMBEDDINGS_PORT = 8700, 8701, 8702, 8703
 WEBHOOK_URL = "http://ariadne-eventsource-svc.ariadne.svc.cluster.local:12000/jenkins"
+HERMES_URL = "http://hermes.ariadne.svc.cluster.local:8642"
 
 # Nothing outside the lab's network can reach what these open.
 READER_USER = "ariadne-reader"
-TOKENS = {name: f"lab-only-{name}-0123456789" for name in ("reader", "builder", "developer", "hermes", "webhook")}
+TOKENS = {
+    name: f"lab-only-{name}-0123456789" for name in ("reader", "builder", "developer", "hermes", "model", "webhook")
+}
 
-STEPS_IMAGE = "registry.example/ariadne-steps:0.1.0"
+STEPS_IMAGE, HERMES_IMAGE = "registry.example/ariadne-steps:0.1.0", "registry.example/ariadne-hermes:0.19.0"
 
 
 def url(service: str) -> str:

@@ -1,5 +1,6 @@
 """Running programs, and waiting for them to be of use."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -31,6 +32,12 @@ def run(
         said = (done.stdout + done.stderr).strip()[-3000:]
         raise LabError(f"`{' '.join(map(str, command))[:300]}` ended with {done.returncode}:\n{said}")
     return done.stdout
+
+
+def need(program: str) -> str:
+    if found := shutil.which(program):
+        return found
+    raise LabError(f"the lab needs {program} on PATH; see docs/lab.md")
 
 
 def start(name: str, *command: str | Path, cwd: Path = STATE, **variables: str) -> None:

@@ -1,4 +1,4 @@
-"""The servers on the node: NATS, OpenSearch, VictoriaMetrics, the Hermes gateway, and the lab's stand-ins."""
+"""The servers on the node: NATS, OpenSearch, VictoriaMetrics, and the lab's stand-ins."""
 
 import shutil
 import sys
@@ -8,30 +8,12 @@ from pathlib import Path
 import httpx
 import yaml
 
-from lab.places import CONDA, CONTROL_PORT, HERMES, MODEL_PORT, NODE, REPO, SERVICES, STATE, TOKENS, url
+from lab.places import CONDA, CONTROL_PORT, NODE, SERVICES, url
 from lab.processes import apply, manifest, run, start, wait_for
-
-_HERMES_CONFIG = {
-    "model": {
-        "provider": "custom",
-        "default": "scripted",
-        "base_url": f"http://127.0.0.1:{MODEL_PORT}/v1",
-        "api_key": "unused",
-        "context_length": 65536,
-    },
-    "platform_toolsets": {"api_server": []},
-    "skills": {"external_dirs": [str(STATE / "skills")], "write_approval": True},
-    "agent": {"max_turns": 4, "environment_probe": False},
-    "memory": {"memory_enabled": False, "user_profile_enabled": False},
-    "security": {"tirith_enabled": False, "allow_lazy_installs": False},
-    "auxiliary": {"title_generation": {"enabled": False}},
-    **{feature: {"enabled": False} for feature in ("model_catalog", "curator", "lsp")},
-}
 
 
 def start_services() -> None:
     _start_opensearch()
-    _start_hermes()
     listen = f"-httpListenAddr={NODE}:{SERVICES['victoria-metrics'][1]}"
     start("victoria-metrics", "victoria-metrics", listen, "-storageDataPath=metrics", "-memory.allowedBytes=128MB")
     start("stand-ins", sys.executable, "-m", "lab.stand_ins")
@@ -56,7 +38,6 @@ def wait_for_services() -> None:
     for name, address in (
         ("OpenSearch", f"{url('opensearch')}/_cluster/health?wait_for_status=yellow"),
         ("VictoriaMetrics", f"{url('victoria-metrics')}/health"),
-        ("Hermes", f"{url('hermes')}/health"),
         ("the stand-ins", f"http://127.0.0.1:{CONTROL_PORT}/jobs"),
     ):
         wait_for(name, partial(_answers, address), 300)
@@ -96,26 +77,4 @@ def _start_opensearch() -> None:
         OPENSEARCH_PATH_CONF=str(home / "config"),
         OPENSEARCH_TMPDIR=str(home),
         OPENSEARCH_JAVA_OPTS="-Xms512m -Xmx512m -XX:TieredStopAtLevel=1",
-    )
-
-
-def _start_hermes() -> None:
-    home, empty = STATE / "hermes", STATE / "hermes-cwd"  # It reads an AGENTS.md in its working folder into the prompt.
-    (home / "cache").mkdir(parents=True)
-    empty.mkdir()
-    shutil.copytree(REPO / "ariadne_triage" / "diagnosis" / "skills", STATE / "skills")
-    (home / "config.yaml").write_text(yaml.safe_dump(_HERMES_CONFIG))
-    for catalogue in ("models_dev_cache.json", "cache/openrouter_model_metadata.json"):  # Or it tries to fetch them.
-        (home / catalogue).write_text('{"none": {}}')
-    start(
-        "hermes",
-        *(HERMES / "bin" / "hermes", "gateway", "run"),
-        cwd=empty,
-        PYTHONPATH="",
-        HERMES_HOME=str(home),
-        HERMES_DISABLE_LAZY_INSTALLS="1",
-        API_SERVER_ENABLED="true",
-        API_SERVER_HOST=NODE,
-        API_SERVER_PORT=str(SERVICES["hermes"][1]),
-        API_SERVER_KEY=TOKENS["hermes"],
     )

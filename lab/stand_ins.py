@@ -6,13 +6,11 @@ import re
 import subprocess
 import tempfile
 import threading
-import time
 from functools import partial
 from pathlib import Path
 
 import httpx
 
-from ariadne_triage.demo import scripted
 from ariadne_triage.demo.jenkins import routes
 from ariadne_triage.demo.jenkins.controller import Controller
 from ariadne_triage.demo.jenkins.jobs import Build
@@ -21,8 +19,7 @@ from ariadne_triage.demo.serving import Request, Response, Server, json_response
 from ariadne_triage.demo.site import ARIADNE_USER, DEVELOPER, JOB, Site, Trouble
 from lab.places import CONTROL_PORT, KUBECONFIG, MODEL_PORT, NODE, READER_USER, REPO, SERVICES, TOKENS, WEBHOOK_URL
 from lab.processes import kubectl, say
-
-_LONGEST_SILENCE_SECONDS = 600
+from lab.scripted_model import ScriptedModel
 
 
 class Cluster:
@@ -66,13 +63,12 @@ class StandIns:
         tokens = {ARIADNE_USER: TOKENS["builder"], READER_USER: TOKENS["reader"], DEVELOPER: TOKENS["developer"]}
         self.jenkins = Controller(tokens=tokens, may_build={ARIADNE_USER, DEVELOPER}, on_finalized=self._ring)
         self.site = Site(self.jenkins, Cluster())
-        self.script = scripted.Script.SENSIBLE
-        self._own_scripts: dict[str, scripted.Script] = {}
+        self.model = ScriptedModel()
 
     def control(self, request: Request) -> Response:
         asked = json.loads(request.body or "{}")
         if request.path == "/script":
-            self.script = scripted.Script(asked["script"])
+            self.model.script = asked["script"]
         elif request.path == "/hold":
             self.jenkins.quieting_down = asked["builds"]
         elif request.path == "/outage":
@@ -81,30 +77,9 @@ class StandIns:
             return json_response(self.site.provoke(None).number)
         elif request.path == "/provoke":
             if asked.get("script"):
-                self._own_scripts[f"{JOB}/{self.jenkins.jobs[JOB].next_number}"] = scripted.Script(asked["script"])
+                self.model.own_scripts[f"{JOB}/{self.jenkins.jobs[JOB].next_number}"] = asked["script"]
             return json_response(self.site.provoke(Trouble(asked["trouble"]), asked.get("job", JOB)).number)
         return json_response({name: self.site.started_by_ariadne(name) for name in list(self.jenkins.jobs)})
-
-    def model(self, request: Request) -> Response | None:
-        if request.path != "/v1/chat/completions":
-            return Response(404)
-        prompt = [message for message in json.loads(request.body)["messages"] if message["role"] == "user"][-1]
-        own = (script for incident, script in list(self._own_scripts.items()) if f'"{incident}"' in prompt["content"])
-        text, deadline = (
-            scripted.reply(next(own, self.script), prompt["content"]),
-            time.monotonic() + _LONGEST_SILENCE_SECONDS,
-        )
-        while text is None and self.script is scripted.Script.SILENT and time.monotonic() < deadline:
-            time.sleep(0.1)
-        choices: list[dict[str, object]] = [
-            {"delta": {"role": "assistant", "content": text or "Too late."}},
-            {"delta": {}, "finish_reason": "stop"},
-        ]
-        chunks = [
-            {"id": "scripted", "object": "chat.completion.chunk", "choices": [{"index": 0, **c}]} for c in choices
-        ]
-        stream = "".join(f"data: {data}\n\n" for data in (*map(json.dumps, chunks), "[DONE]"))
-        return Response(200, stream.encode(), {"Content-Type": "text/event-stream"})
 
     def _ring(self, build: Build) -> None:
         """As manifests/jenkins/ariadne-listener.groovy does."""
@@ -119,6 +94,6 @@ class StandIns:
 if __name__ == "__main__":
     stand_ins = StandIns()
     Server(partial(routes.answer, stand_ins.jenkins), NODE, SERVICES["jenkins"][1])
-    Server(stand_ins.model, port=MODEL_PORT)
+    Server(stand_ins.model, NODE, MODEL_PORT)
     Server(stand_ins.control, port=CONTROL_PORT)
     threading.Event().wait()

@@ -30,6 +30,13 @@ def items(*arguments):
     return (get(*arguments) or {"items": []})["items"]
 
 
+def selected(selector, *more):
+    """The names of the pods that a NetworkPolicy's selector picks, as the API server reads it."""
+    assert list(selector) == ["matchLabels"]
+    labels = ",".join([*(f"{key}={value}" for key, value in selector["matchLabels"].items()), *more])
+    return [pod["metadata"]["name"] for pod in items("pods", f"--selector={labels}")]
+
+
 def control(path, **asked):
     return httpx.post(f"http://127.0.0.1:{CONTROL_PORT}/{path}", json=asked, timeout=180).raise_for_status().json()
 

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from lab.cluster import CERTIFICATE
-from lab.places import NODE, REPO, TOKENS, url
+from lab.places import NODE, REPO
 from lab.processes import LabError, apply, kubectl, manifest, run
 
 GENERATED = REPO / "manifests/base/generated"
@@ -20,14 +20,16 @@ def test_argos_linters_pass():
     assert run("argo-events", "lint", GENERATED / "sensor.yaml", GENERATED / "eventsource.yaml").count("is valid") == 2
 
 
-@pytest.mark.parametrize("folder", ["base", "overlays/observe", "overlays/repair"])
+@pytest.mark.parametrize(
+    "folder", ["manifests/base", "manifests/overlays/observe", "manifests/overlays/repair", "lab/overlay"]
+)
 def test_a_server_side_dry_run_passes(folder):
-    built = run("kustomize", "build", REPO / "manifests" / folder)
+    built = run("kustomize", "build", REPO / folder)
     applied = kubectl(
         "apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "-f", "-", stdin=built
     )
     assert applied.count("server dry run") == built.count("\n---\n") + 1
-    assert ("ariadne-acting" in built) is (folder == "overlays/repair")
+    assert ("ariadne-acting" in built) is (folder in ("manifests/overlays/repair", "lab/overlay"))
 
 
 @pytest.mark.parametrize(
@@ -74,8 +76,3 @@ def test_close_can_label_a_workflow_and_change_nothing_else(lab, patch):
     with httpx.Client(headers=headers, verify=ssl.create_default_context(cafile=CERTIFICATE)) as close:
         assert close.patch(address, json={"metadata": {"labels": {"ariadne-triage.dev/outcome": "x"}}}).is_success
         assert "may change only" in close.patch(address, json=patch).json()["message"]
-
-
-def test_hermes_finds_the_shipped_skill():
-    skills = httpx.get(f"{url('hermes')}/v1/skills", headers={"Authorization": f"Bearer {TOKENS['hermes']}"}).json()
-    assert "triage-titan-test-failures" in [skill["name"] for skill in skills["data"]]

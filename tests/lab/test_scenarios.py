@@ -10,7 +10,7 @@ from ariadne_triage.model.incident import Kind
 from lab.ariadne import apply_secrets
 from lab.places import TOKENS
 from lab.processes import kubectl
-from tests.lab.driver import allow_context, control, event, frozen, get, outputs, ring, steps_run
+from tests.lab.driver import allow_context, control, event, frozen, get, outputs, ring, selected, steps_run
 from tests.outcomes import OUTCOMES
 from tests.world import ending
 
@@ -75,6 +75,11 @@ def test_repair_twice_in_a_row(lab):
     everything = logs + json.dumps(workflow) + evidence.model_dump_json() + incident.model_dump_json()
     assert not [token for token in TOKENS.values() if token in everything]
     assert json.loads(kubectl("logs", "-n", ref.job, f"job/{ref.name}"))["incident_id"] == ref.id
+
+    [rule] = get("networkpolicy", "hermes")["spec"]["ingress"]
+    [peer] = rule["from"]
+    let_in = selected(peer.pop("podSelector"), f"workflows.argoproj.io/workflow={ref.name}")
+    assert ([name.removeprefix(ref.name).split("-")[1] for name in let_in], peer) == (["diagnose"], {})
 
 
 def test_transient_with_every_source_of_context_and_opensearch_behind_tls(lab, tmp_path):

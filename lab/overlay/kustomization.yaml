@@ -1,0 +1,21 @@
+# What an operator writes to add the Hermes component: its image, and its model in two places.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../../manifests/overlays/repair]
+components: [../../manifests/components/hermes]
+images:
+  - {name: ariadne-hermes, newName: registry.example/ariadne-hermes, newTag: 0.19.0}
+patches:
+  - patch: |
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: hermes-model, namespace: ariadne}
+      data: {MODEL_URL: "http://10.88.0.1:8700/v1", MODEL_NAME: scripted}
+  - patch: |
+      apiVersion: networking.k8s.io/v1
+      kind: NetworkPolicy
+      metadata: {name: hermes-model, namespace: ariadne}
+      spec:
+        egress:
+          - to: [{ipBlock: {cidr: 10.88.0.1/32}}]
+            ports: [{protocol: TCP, port: 8700}]

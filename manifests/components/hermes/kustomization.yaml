@@ -1,0 +1,27 @@
+# A Hermes gateway with no tools, beside the steps. docs/hermes.md shows the overlay that names its image and its model.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources: [gateway.yaml, network.yaml]
+configMapGenerator:
+  # The model is named here, and allowed by the NetworkPolicy hermes-model.
+  - name: hermes-model
+    namespace: ariadne
+    literals:
+      - MODEL_URL=http://ollama.ollama.svc:11434/v1
+      - MODEL_NAME=set-me
+  - name: hermes-config
+    namespace: ariadne
+    files: [config.yaml]
+  - name: ariadne-endpoints
+    namespace: ariadne
+    behavior: merge
+    literals:
+      - HERMES_API_URL=http://hermes.ariadne.svc:8642
+    options: {disableNameSuffixHash: true}
+replacements:
+  # Argo labels a pod with its workflow and not with its step, so the diagnose step gets the label that is let in.
+  - source: {kind: NetworkPolicy, name: hermes, fieldPath: spec.ingress.0.from.0.podSelector.matchLabels}
+    targets:
+      - select: {kind: WorkflowTemplate, name: ariadne-incident}
+        fieldPaths: ["spec.templates.[name=diagnose].metadata.labels"]
+        options: {create: true}
