@@ -19,10 +19,22 @@ _EVENTS_CONFIG = {
         "jetstream": {"versions": [{"version": "unused"}]},
     }
 }
+# The controller watches these and Ariadne has none, so the API server is spared five seconds of compiling their schema.
+_UNUSED = "clusterworkflowtemplates"
+_UNUSED_SPEC = {
+    "group": "argoproj.io",
+    "scope": "Cluster",
+    "names": {"kind": "ClusterWorkflowTemplate", "plural": _UNUSED},
+    "versions": [
+        {"name": "v1alpha1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
+    ],
+}
 
 
 def start_argo() -> None:
-    kubectl("apply", "--server-side", "-f", ARGO / "crds")
+    whole = (path for path in sorted((ARGO / "crds").iterdir()) if _UNUSED not in path.name)
+    kubectl("create", "--validate=false", *(f"--filename={path}" for path in whole))
+    apply(manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{_UNUSED}.argoproj.io", spec=_UNUSED_SPEC))
     kubectl("wait", "--for=condition=Established", "crd", "--all")
     config = {key: yaml.safe_dump(value) for key, value in _WORKFLOWS_CONFIG.items()}
     apply(
@@ -33,7 +45,7 @@ def start_argo() -> None:
         "workflow-controller",
         *("workflow-controller", f"--kubeconfig={KUBECONFIG}", "--namespace=argo", f"--executor-image={ARGOEXEC}"),
         LEADER_ELECTION_DISABLE="true",
-        DEFAULT_REQUEUE_TIME="1s",
+        DEFAULT_REQUEUE_TIME="300ms",
     )
     Path("/etc/argo-events").mkdir(exist_ok=True)
     Path("/etc/argo-events/controller-config.yaml").write_text(yaml.safe_dump(_EVENTS_CONFIG))

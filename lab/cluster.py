@@ -50,6 +50,20 @@ _KUBELET = {
 }
 
 
+def start_containerd() -> None:
+    (STATE / "cni").mkdir()
+    network = {"cniVersion": "0.4.0", "name": "lab", "plugins": [_POD_NETWORK]}
+    (STATE / "cni" / "lab.conflist").write_text(json.dumps(network))
+    (STATE / "containerd.toml").write_text(_CONTAINERD)
+    start("containerd", "containerd", "--config=containerd.toml")
+    wait_for("containerd", lambda: run("ctr", "version"))
+
+
+def import_images() -> None:
+    for archive in IMAGES.glob("*.tar"):
+        run("ctr", "--namespace=k8s.io", "images", "import", archive)
+
+
 def start_cluster() -> None:
     _write_credentials()
     _start_control_plane()
@@ -105,19 +119,12 @@ def _start_control_plane() -> None:
 
 
 def _start_node() -> None:
-    (STATE / "cni").mkdir()
     files = {
-        "containerd.toml": _CONTAINERD,
-        "cni/lab.conflist": json.dumps({"cniVersion": "0.4.0", "name": "lab", "plugins": [_POD_NETWORK]}),
         "kubelet.yaml": yaml.safe_dump(_KUBELET),
         "Corefile": f". {{\n  kubernetes cluster.local {{\n    kubeconfig {KUBECONFIG} lab\n  }}\n}}\n",
     }
     for name, text in files.items():
         (STATE / name).write_text(text)
-    start("containerd", "containerd", "--config=containerd.toml")
-    wait_for("containerd", lambda: run("ctr", "version"))
-    for archive in IMAGES.glob("*.tar"):
-        run("ctr", "--namespace=k8s.io", "images", "import", archive)
     start("kubelet", "kubelet", *_flags(config="kubelet.yaml", kubeconfig=KUBECONFIG, node_ip=NODE))
     hands_off = _flags(
         oom_score_adj=0,

@@ -1,4 +1,4 @@
-"""The lab's programs, from Debian, conda-forge and Go modules."""
+"""The lab's programs, from Debian, conda-forge and Go modules, and its models."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from lab.cache import once
+from lab.models import install_models
 from lab.places import ARGO, CONDA, REPO
 from lab.processes import need, run, say
 
@@ -23,6 +24,7 @@ def install() -> str:
     """Returns a digest of Argo's programs, for the images that hold them."""
     _debian()
     once("conda-forge", _conda, *CONDA_FORGE)
+    install_models()
     modules = REPO / "lab" / "go"
     return once("argo-workflows", _workflows, modules / "workflows") + once("argo-events", _events, modules / "events")
 

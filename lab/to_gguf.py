@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import gguf
-import numpy as np
-from huggingface_hub import snapshot_download
+import gguf  # type: ignore[import-not-found]
+import numpy as np  # type: ignore[import-not-found, unused-ignore]
+from huggingface_hub import snapshot_download  # type: ignore[import-not-found]
 
 
 def tensors(path: Path) -> Iterator[tuple[str, Any]]:

@@ -1,3 +1,5 @@
+import re
+import shutil
 import ssl
 
 import httpx
@@ -30,6 +32,16 @@ def test_a_server_side_dry_run_passes(folder):
     )
     assert applied.count("server dry run") == built.count("\n---\n") + 1
     assert ("ariadne-acting" in built) is (folder in ("manifests/overlays/repair", "lab/overlay"))
+
+
+def test_the_manuals_overlay_for_hermes_builds_and_sets_its_image_and_model(tmp_path):
+    overlay = shutil.copytree(REPO / "manifests", tmp_path / "manifests") / "overlays" / "mine"
+    overlay.mkdir()
+    example = re.search(r"```yaml\n(.*?)```", (REPO / "docs/hermes.md").read_text(), re.DOTALL)[1]
+    (overlay / "kustomization.yaml").write_text(example)
+    built = run("kustomize", "build", overlay)
+    wanted = ("REGISTRY/ariadne-hermes:0.19.0", "MODEL_NAME: my-model", "port: 8000", "http://hermes.ariadne.svc:8642")
+    assert ([text for text in wanted if text not in built], "ollama" in built) == ([], False)
 
 
 @pytest.mark.parametrize(
