@@ -6,7 +6,7 @@ import yaml
 
 from lab.images import ARGO_EVENTS, ARGOEXEC
 from lab.places import ARGO, KUBECONFIG
-from lab.processes import apply, kubectl, manifest, start
+from lab.processes import apply, kubectl, manifest, start, wait_for
 
 _WORKFLOWS_CONFIG = {
     "executor": {"imagePullPolicy": "Never"},
@@ -35,7 +35,8 @@ def start_argo() -> None:
     whole = (path for path in sorted((ARGO / "crds").iterdir()) if _UNUSED not in path.name)
     kubectl("create", "--validate=false", *(f"--filename={path}" for path in whole))
     apply(manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{_UNUSED}.argoproj.io", spec=_UNUSED_SPEC))
-    kubectl("wait", "--for=condition=Established", "crd", "--all")
+    # kubectl gives up at once on a definition that has no status yet.
+    wait_for("Argo's definitions", lambda: kubectl("wait", "--for=condition=Established", "crd", "--all"))
     config = {key: yaml.safe_dump(value) for key, value in _WORKFLOWS_CONFIG.items()}
     apply(
         manifest("v1", "Namespace", "argo"),

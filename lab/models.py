@@ -10,6 +10,7 @@ from lab.places import CACHE, CHAT_PORT, EMBEDDINGS_PORT, NODE, TOKENS
 from lab.processes import need, run, start
 
 CHAT_MODEL, EMBEDDING_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct", "sentence-transformers/all-MiniLM-L6-v2"
+CHAT_WINDOW = 1024  # Less than the skill, so that a test of overflow costs no time.
 
 _LLAMA, _MODELS = CACHE / "llama", CACHE / "models"
 _LLAMA_PACKAGE = "llama.cpp=*=cpu*"
@@ -23,7 +24,7 @@ def install_models() -> None:
 
 
 def start_models() -> None:
-    _serve("chat", CHAT_MODEL, CHAT_PORT, "--ctx-size=8192", f"--api-key={TOKENS['model']}")
+    _serve("chat", CHAT_MODEL, CHAT_PORT, f"--ctx-size={CHAT_WINDOW}", f"--api-key={TOKENS['model']}")
     _serve("embeddings", EMBEDDING_MODEL, EMBEDDINGS_PORT, "--ctx-size=512", "--embeddings")
 
 

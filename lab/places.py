@@ -23,6 +23,7 @@ SERVICES = {
     "nats": ("nats", 4222),
 }
 MODEL_PORT, CONTROL_PORT, CHAT_PORT, EMBEDDINGS_PORT = 8700, 8701, 8702, 8703
+CHAT_URL, EMBEDDINGS_URL = f"http://{NODE}:{CHAT_PORT}", f"http://{NODE}:{EMBEDDINGS_PORT}"
 WEBHOOK_URL = "http://ariadne-eventsource-svc.ariadne.svc.cluster.local:12000/jenkins"
 HERMES_URL = "http://hermes.ariadne.svc.cluster.local:8642"
 

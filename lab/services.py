@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 import yaml
 
-from lab.places import CHAT_PORT, CONDA, CONTROL_PORT, EMBEDDINGS_PORT, NODE, SERVICES, url
+from lab.places import CHAT_URL, CONDA, CONTROL_PORT, EMBEDDINGS_URL, NODE, SERVICES, url
 from lab.processes import apply, manifest, run, start, wait_for
 
 
@@ -38,8 +38,8 @@ def wait_for_services() -> None:
     for name, address in (
         ("OpenSearch", f"{url('opensearch')}/_cluster/health?wait_for_status=yellow"),
         ("VictoriaMetrics", f"{url('victoria-metrics')}/health"),
-        ("the chat model", f"http://{NODE}:{CHAT_PORT}/health"),
-        ("the embedding model", f"http://{NODE}:{EMBEDDINGS_PORT}/health"),
+        ("the chat model", f"{CHAT_URL}/health"),
+        ("the embedding model", f"{EMBEDDINGS_URL}/health"),
         ("the stand-ins", f"http://127.0.0.1:{CONTROL_PORT}/jobs"),
     ):
         wait_for(name, partial(_answers, address), 300)

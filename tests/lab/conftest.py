@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from lab.places import READY
+from lab.places import EMBEDDINGS_URL, READY
 from lab.processes import LabError, apply, kubectl, manifest
 from tests.lab.driver import Lab
 
@@ -14,6 +14,12 @@ def _inside_the_lab():
     """These tests change a cluster, so anywhere else they fail. They never skip."""
     if socket.gethostname() != "lab" or not READY.exists():
         pytest.exit("these tests run inside the lab: use `make lab`", returncode=2)
+
+
+@pytest.fixture(scope="session")
+def embeddings_url():
+    """llama.cpp with all-MiniLM-L6-v2, for ARIADNE_EMBEDDINGS_URL. Pods can reach it too."""
+    return EMBEDDINGS_URL
 
 
 @pytest.fixture
