@@ -14,12 +14,9 @@ from ariadne_triage.pipeline import consult
 from lab.models import CHAT_MODEL, EMBEDDING_MODEL
 from lab.places import CHAT_URL, TOKENS
 from tests.desk import Desk
-from tests.world import NETWORK_FAULT, ending
+from tests.world import NETWORK_FAULT, answer, ending
 
-BRIEF = (
-    "Reply with one JSON object. Leave facts and inferences empty.",
-    'The build "app/1" failed, and the cause is unknown. Confidence: 0.1.',
-)
+BRIEF = ("Repeat the JSON object exactly.", answer(confidence=0.1))
 TWO_WORDINGS = [
     ("ModuleNotFoundError: No module named 'yaml'", "ImportError: cannot import yaml, the module is not installed"),
     ("java.lang.OutOfMemoryError: Java heap space", "The JVM ran out of heap memory during compilation"),
@@ -45,7 +42,7 @@ def test_the_schema_is_accepted_and_the_answer_is_labelled_counted_and_not_acted
     replies = []
 
     def with_a_brief_prompt(request):
-        """Only the messages' texts change. With the whole skill, an answer takes minutes on two cores."""
+        """Only the messages change, to an answer to copy. With the whole skill, it takes minutes."""
         body = json.loads(request.body or "null")
         if body:
             body["messages"] = [{**sent, "content": text} for sent, text in zip(body["messages"], BRIEF, strict=True)]
@@ -61,7 +58,8 @@ def test_the_schema_is_accepted_and_the_answer_is_labelled_counted_and_not_acted
     assert (attempt.outcome, attempt.without) == ("answered", ())
     assert (incident.diagnosis.tier, incident.basis.model) == ("model", CHAT_MODEL)
     assert (usage.service, usage.requests, usage.tokens) == ("model", 1, replies[-1]["usage"]["total_tokens"])
-    assert (incident.state, incident.verdict.authorized, world.posts) == ("human_required", False, [])
+    assert incident.diagnosis.requested_action.id == "retry_transient_infra"
+    assert (*ending(incident), world.posts) == ("human_required", "low_confidence", [])
 
 
 def test_a_request_that_overflows_the_window_is_shortened_and_then_given_up(world):
