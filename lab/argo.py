@@ -46,7 +46,7 @@ def start_argo() -> None:
         "workflow-controller",
         *("workflow-controller", f"--kubeconfig={KUBECONFIG}", "--namespace=argo", f"--executor-image={ARGOEXEC}"),
         LEADER_ELECTION_DISABLE="true",
-        DEFAULT_REQUEUE_TIME="300ms",
+        DEFAULT_REQUEUE_TIME="1s",
     )
     Path("/etc/argo-events").mkdir(exist_ok=True)
     Path("/etc/argo-events/controller-config.yaml").write_text(yaml.safe_dump(_EVENTS_CONFIG))
