@@ -55,6 +55,9 @@ def start_containerd() -> None:
     network = {"cniVersion": "0.4.0", "name": "lab", "plugins": [_POD_NETWORK]}
     (STATE / "cni" / "lab.conflist").write_text(json.dumps(network))
     (STATE / "containerd.toml").write_text(_CONTAINERD)
+    blobs = STATE / "containerd" / "io.containerd.content.v1.content"  # On disk, each would be written and synced.
+    blobs.mkdir(parents=True)
+    run("mount", "-t", "tmpfs", "tmpfs", blobs)
     start("containerd", "containerd", "--config=containerd.toml")
     wait_for("containerd", lambda: run("ctr", "version"))
 
