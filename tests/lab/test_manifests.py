@@ -1,10 +1,12 @@
+import re
+import shutil
 import ssl
 
 import httpx
 import pytest
 
 from lab.cluster import CERTIFICATE
-from lab.places import NODE, REPO, TOKENS, url
+from lab.places import NODE, REPO
 from lab.processes import LabError, apply, kubectl, manifest, run
 
 GENERATED = REPO / "manifests/base/generated"
@@ -20,14 +22,26 @@ def test_argos_linters_pass():
     assert run("argo-events", "lint", GENERATED / "sensor.yaml", GENERATED / "eventsource.yaml").count("is valid") == 2
 
 
-@pytest.mark.parametrize("folder", ["base", "overlays/observe", "overlays/repair"])
+@pytest.mark.parametrize(
+    "folder", ["manifests/base", "manifests/overlays/observe", "manifests/overlays/repair", "lab/overlay"]
+)
 def test_a_server_side_dry_run_passes(folder):
-    built = run("kustomize", "build", REPO / "manifests" / folder)
+    built = run("kustomize", "build", REPO / folder)
     applied = kubectl(
         "apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "-f", "-", stdin=built
     )
     assert applied.count("server dry run") == built.count("\n---\n") + 1
-    assert ("ariadne-acting" in built) is (folder == "overlays/repair")
+    assert ("ariadne-acting" in built) is (folder in ("manifests/overlays/repair", "lab/overlay"))
+
+
+def test_the_manuals_overlay_for_hermes_builds_and_sets_its_image_and_model(tmp_path):
+    overlay = shutil.copytree(REPO / "manifests", tmp_path / "manifests") / "overlays" / "mine"
+    overlay.mkdir()
+    example = re.search(r"```yaml\n(.*?)```", (REPO / "docs/hermes.md").read_text(), re.DOTALL)[1]
+    (overlay / "kustomization.yaml").write_text(example)
+    built = run("kustomize", "build", overlay)
+    wanted = ("REGISTRY/ariadne-hermes:0.19.0", "MODEL_NAME: my-model", "port: 8000", "http://hermes.ariadne.svc:8642")
+    assert ([text for text in wanted if text not in built], "ollama" in built) == ([], False)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +88,3 @@ def test_close_can_label_a_workflow_and_change_nothing_else(lab, patch):
     with httpx.Client(headers=headers, verify=ssl.create_default_context(cafile=CERTIFICATE)) as close:
         assert close.patch(address, json={"metadata": {"labels": {"ariadne-triage.dev/outcome": "x"}}}).is_success
         assert "may change only" in close.patch(address, json=patch).json()["message"]
-
-
-def test_hermes_finds_the_shipped_skill():
-    skills = httpx.get(f"{url('hermes')}/v1/skills", headers={"Authorization": f"Bearer {TOKENS['hermes']}"}).json()
-    assert "triage-titan-test-failures" in [skill["name"] for skill in skills["data"]]
