@@ -63,7 +63,7 @@ def keep_tidy(home: Path, api: httpx.Client) -> None:
             renew_catalogues(home)
             drop_dumps(home, time.time())
             drop_transcripts(api, time.time())
-        except (OSError, httpx.HTTPError) as error:
+        except (OSError, httpx.HTTPError, ValueError, LookupError, TypeError) as error:
             print(f"could not tidy {home}, and will try again: {error}", file=sys.stderr)
 
 

@@ -49,7 +49,8 @@ class Fingerprint(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "\n".join(clue.text for clue in self.clues)
+        """Without the lines that any failure has, which would make all seem alike."""
+        return "\n".join([clue.text for clue in self.clues if words_in(clue.text)] or [c.text for c in self.clues])
 
 
 def fingerprint(build: JenkinsEvidence) -> Fingerprint:

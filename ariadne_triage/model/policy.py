@@ -145,7 +145,7 @@ class JenkinsSettings(Record):
 class MemorySettings(Record):
     failed_retries: Count = Field(3, description="After this many failed rebuilds in a row, none is tried. 0 is never.")
     chronic_days: int = Field(5, strict=True, ge=0, le=7, description="Days of recovery, in seven. 0 is never.")
-    min_embedding_similarity: float = Field(0.8, ge=0, le=1, description="The least cosine that counts as similar.")
+    min_embedding_similarity: float = Field(0.6, ge=0, le=1, description="The least cosine that counts as similar.")
 
 
 class OpenSearchSettings(Record):

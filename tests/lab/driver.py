@@ -142,7 +142,7 @@ class Lab:
     def reset(self):
         self.cleanup.close()
         control("script", script="sensible")
-        kubectl("delete", "workflows,claims,counters,incidents,evidences", "--all", "--wait=false")
+        kubectl("delete", "workflows,ariadne", "--all", "--wait=false")
         if self._changed:
             apply_overlay()
 

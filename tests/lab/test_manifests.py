@@ -51,6 +51,8 @@ def test_the_manuals_overlay_for_hermes_builds_and_sets_its_image_and_model(tmp_
         ("delete claims.ariadne-triage.dev", set()),
         ("create incidents.ariadne-triage.dev", {"evidence"}),
         ("create jobs -n hermes-triage-demo", {"repair"}),
+        ("update memorycells.ariadne-triage.dev", {"diagnose", "close"}),
+        ("update budgets.ariadne-triage.dev", {"diagnose"}),
         ("create workflows", {"sensor"}),
         ("patch configmaps/ariadne-switches", set()),
         ("get secrets", set()),

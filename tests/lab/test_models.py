@@ -90,6 +90,13 @@ def test_two_wordings_of_one_failure_are_nearer_than_any_two_failures(world, emb
     assert min(alike) > max(unlike) + 0.2
 
 
+def test_memory_finds_a_failure_that_is_put_in_other_words(world, embeddings_url):
+    world.embeddings = world.own(configured(ARIADNE_EMBEDDINGS_URL=embeddings_url)).embeddings
+    (missing, _), (heap, reworded), *_ = TWO_WORDINGS
+    *_, last = (world.triage(world.red(text, name=f"job{n}")) for n, text in enumerate((missing, heap, reworded)))
+    assert [(like.incident_id, like.by) for like in last.memory.similar] == [("job1/1", "embedding")]
+
+
 def cosine(one, other):
     product = sum(x * y for x, y in zip(one.vector, other.vector, strict=True))
     return product / math.hypot(*one.vector) / math.hypot(*other.vector)

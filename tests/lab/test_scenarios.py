@@ -11,6 +11,7 @@ from lab.ariadne import apply_secrets
 from lab.places import TOKENS
 from lab.processes import kubectl
 from tests.lab.driver import allow_context, control, event, frozen, get, outputs, ring, selected, steps_run
+from tests.lab.learning import check_what_was_learnt
 from tests.outcomes import OUTCOMES
 from tests.world import ending
 
@@ -36,7 +37,7 @@ def check_nothing_changed(lab, name):
     return incident
 
 
-def test_repair_twice_in_a_row(lab):
+def test_repair_twice_in_a_row(lab, tmp_path):
     for turn in (1, 2):
         ref = start(lab, "repair")
         assert lab.fixture()["data"] == {"state": "corrupt"}
@@ -68,6 +69,7 @@ def test_repair_twice_in_a_row(lab):
     assert all(value in annotations["workflows.argoproj.io/description"] for value in shown.values())
     assert workflow["metadata"]["labels"]["ariadne-triage.dev/outcome"] == "resolved"
     assert kubectl("get", "incident", ref.name, "--no-headers").split()[1:3] == [ref.id, "resolved"]
+    check_what_was_learnt(lab, incident, tmp_path)
 
     logs = kubectl("logs", "-l", f"workflows.argoproj.io/workflow={ref.name}", "-c", "main", "--tail=-1")
     ours = [json.loads(line) for line in logs.splitlines() if line.startswith("{")]

@@ -30,7 +30,7 @@ def reported_tests(jenkins: Jenkins, ref: BuildRef, redact: Redactor, seconds: f
     """The failed and the flaky, named as in the bundle."""
     tally, suite = Tally(), Suite()
     with suppress(NotFoundError):
-        for part in read_test_report(jenkins, ref, statuses_only=True, seconds=seconds):
+        for part in read_test_report(jenkins, ref, seconds=seconds):
             if isinstance(part, Case):
                 suite.add(run_of(part))
             elif isinstance(part, SuiteEnd):
