@@ -5,7 +5,8 @@ the wider one. A rule's `lines` and `watched` map each of its RE2 patterns to a 
 begins a pattern stands after any indentation, and after what an image builder or a logger puts before a line.
 
 Each pattern under `watched` slows the search of a streaming log. Those under `lines` are for errors, which the reader
-keeps anyway. The tests prove every rule, so that no start has to.
+keeps anyway. A rule that has `watched` patterns has its `needs` watched too. The tests prove every rule, so that no
+start has to.
 """
 
 from collections.abc import Iterable
@@ -37,11 +38,17 @@ class Entry(NamedTuple):
     aftermath: Iterable[str] = ()
     prelude: Iterable[str] = ()
     needs: str = ""
+    unless: str = ""
+    only_downloads: Literal["true", "false"] = "false"
     only_at_the_end: Literal["true", "false"] = "false"
 
     @property
     def examples(self) -> dict[str, str]:
         return self.watched | self.lines
+
+    @property
+    def to_watch(self) -> list[str]:
+        return [*self.watched, self.needs] if self.watched and self.needs else [*self.watched]
 
 
 def rules_for(policy: Policy, job: str) -> tuple[Rule, ...]:
@@ -75,7 +82,9 @@ def _built_in(entry: Entry) -> Rule:
     example = next(iter(entry.examples.values()))
     signature = Signature.model_construct(pattern=joined(entry.examples), example=example, near_miss=entry.near_miss)
     rule = Rule(entry.id, entry.classification, entry.kind == "specific", signature, entry.cause, entry.advice)
-    rule = rule._replace(aftermath=tuple(entry.aftermath), prelude=tuple(entry.prelude), needs=entry.needs)
+    rule = rule._replace(aftermath=tuple(entry.aftermath), prelude=tuple(entry.prelude))
+    rule = rule._replace(needs=entry.needs and joined([entry.needs]))
+    rule = rule._replace(unless=entry.unless, only_downloads=entry.only_downloads == "true")
     return rule._replace(only_at_the_end=entry.only_at_the_end == "true")
 
 

@@ -8,7 +8,7 @@ from ariadne_triage.evidence.redaction import Redactor
 from ariadne_triage.model.evidence import FailedStep
 from ariadne_triage.model.faults import last_word, why_not_final
 from ariadne_triage.model.rule import Rule, is_output
-from ariadne_triage.model.rules import explain
+from ariadne_triage.model.rules import explain, whole_of
 from ariadne_triage.model.signature import is_echo
 
 
@@ -26,10 +26,12 @@ def why_not_counted(
     if not forms:
         return "what it matches is redacted, or cut from a long line"
     finding = explain(step, rules)
-    if rule.transient and (why_not := why_not_final(line, step)):
+    if rule.transient and (why_not := why_not_final(rule, line, step)):
         return why_not
     if rule.transient and not (at_the_end and last_word(rule, step)):
         return "the step went on to print something else"
+    if not rule.transient and not rule.applies_to(whole_of(step)):
+        return "the step lacks the other line that the rule needs"
     if finding and finding.rule == rule:
         kept = at_the_end or not forms.isdisjoint(f"{step.highlights}\n{step.context}".split("\n"))
         return None if kept else "another of its lines is taken"

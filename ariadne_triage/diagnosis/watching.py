@@ -16,7 +16,7 @@ def watched_for(policy: Policy, job: str) -> Watched:
 def watching(policy: Policy, job: str, rules: Sequence[Rule]) -> Watched:
     signatures = [action.signature.pattern for action in policy.actions_for(job).values() if action.signature]
     own = [rule.signature.pattern for rule in rules if rule.own and not rule.transient]
-    built_in = joined(pattern for entry in entries() for pattern in entry.watched)
+    built_in = joined(pattern for entry in entries() for pattern in entry.to_watch)
     return Watched(
         signatures=any_of(signatures) if signatures else "",
         causes=any_of([*own, built_in]),

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from ariadne_triage.model.context import PodState, RuntimeContext
 from ariadne_triage.model.evidence import FailedStep
+from ariadne_triage.model.fetches import is_download
 from ariadne_triage.model.rule import Finding, Rule, is_output
 from ariadne_triage.model.signature import any_of, is_echo, matches
 
@@ -19,9 +20,9 @@ _WRAPPERS = (
 )
 _DOCKER_BUILD_PREFIX = re.compile(r"^(#\d+ )?(\d+\.\d+( |$))?")
 _GOT_OVER = re.compile(r"(?i)\bwarn(ing)?\b|\bretrying\b|\bwill retry\b")
-# The build's own machine, and the ports of the databases and queues that tests start beside it.
+# The build's own machine, Docker's bridge, and the ports of the databases and queues that tests start beside it.
 _OWN_SERVICE = re.compile(
-    r"(?i)localhost|\b127\.0\.0\.1\b|\b0\.0\.0\.0\b|\[::1\]|host\.docker\.internal"
+    r"(?i)localhost|\b127\.0\.0\.1\b|\b0\.0\.0\.0\b|\[::1\]|host\.docker\.internal|\b172\.17\.\d+\.\d+\b"
     r"|(?:[a-z\]][\w.-]*:|\d\.\d+:|port[ =])(?:5432|3306|6379|27017|5672|9092|9200|1433|1521|11211)\b"
 )
 # A resolver on the agent's own address is not the host that failed.
@@ -44,17 +45,17 @@ def last_word(rule: Rule, step: FailedStep) -> Finding | None:
     """A fault is what ended a command only if nothing follows it but the tool's own way of giving up."""
     text = f"{step.ending}\n{step.error}"
     faults = set(rule.lines_in(text))
-    if not faults or (rule.needs and not any(matches(rule.needs, line) for line in text.split("\n"))):
+    if not faults:
         return None
     for line in reversed(text.split("\n")):
-        if line in faults and not why_not_final(line, step):
+        if line in faults and not why_not_final(rule, line, step):
             return Finding(rule, line)
         if not _is_aftermath(rule, line) or _is_own_service(line):
             break
     return None
 
 
-def why_not_final(line: str, step: FailedStep) -> str | None:
+def why_not_final(rule: Rule, line: str, step: FailedStep) -> str | None:
     """What the line itself, or its command, has against being a remote fault that the tool gave up on."""
     if _GOT_OVER.search(line):
         return "it is a warning, or the tool says that it will try again"
@@ -63,6 +64,12 @@ def why_not_final(line: str, step: FailedStep) -> str | None:
     probed = fetched or line if fetched or "curl: (" in line else ""
     if _is_own_service(line) or _is_own_service(fetched) or _PROBE.search(probed):
         return "the fault is in a service of the build's own"
+    text = f"{step.ending}\n{step.error}"
+    if not rule.applies_to(text):
+        return "the lines around it do not show the tool and the request that the rule is for"
+    before = f"\n{text}\n".rpartition(f"\n{line}\n")[0]
+    if rule.only_downloads and not is_download([_bare(earlier) for earlier in before.split("\n")]):
+        return "no command before it shows a download from outside"
     return None
 
 

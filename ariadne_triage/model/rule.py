@@ -32,7 +32,11 @@ class Rule(NamedTuple):
     prelude: tuple[str, ...] = ()
     """For a transient rule, patterns for the errors that lead up to the fault."""
     needs: str = ""
-    """For a transient rule, a pattern for a line that must stand with the fault, to show whose it is."""
+    """A pattern for a line that must stand with the rule's own, to show whose failure it is."""
+    unless: str = ""
+    """For a transient rule, a pattern for a command or a line that shows the fault to be of another kind."""
+    only_downloads: bool = False
+    """For a transient rule, whether its tool also probes and writes, so that its command must show a download."""
 
     @property
     def transient(self) -> bool:
@@ -45,6 +49,10 @@ class Rule(NamedTuple):
 
     def lines_in(self, text: str) -> Iterator[str]:
         return (line for line in matching(self.signature.pattern, text) if is_output(line))
+
+    def applies_to(self, text: str) -> bool:
+        needed = not self.needs or any(map(is_output, matching(self.needs, text)))
+        return needed and not (self.unless and matches(self.unless, text))
 
 
 class Finding(NamedTuple):

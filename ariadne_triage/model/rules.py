@@ -9,7 +9,7 @@ from ariadne_triage.model.faults import exhausted_agent, last_word, other_failur
 from ariadne_triage.model.rule import Finding, Rule
 from ariadne_triage.model.signature import Signature, is_echo
 
-__all__ = ["Finding", "Rule", "Sighting", "describe", "explain", "fault_in", "sight", "why_not_transient"]
+__all__ = ["Finding", "Rule", "Sighting", "describe", "explain", "fault_in", "sight", "whole_of", "why_not_transient"]
 
 _CLOCK_SKEW = timedelta(seconds=5)
 
@@ -22,7 +22,8 @@ class Sighting(NamedTuple):
 
 def explain(step: FailedStep, rules: Sequence[Rule]) -> Finding | None:
     """The rule for one failed step. It is a transient one only where no other failure shows at all."""
-    lasting = [rule for rule in rules if rule.specific and not rule.transient]
+    whole = whole_of(step)
+    lasting = [rule for rule in rules if rule.specific and not rule.transient and rule.applies_to(whole)]
     named = _named(step, lasting)
     if named and not named.nearby:
         return named
@@ -73,6 +74,10 @@ def describe(step: FailedStep) -> str:
     if step.build:
         return f"stage {step.stage} of {step.build}" if step.stage else f"build {step.build}"
     return f"stage {step.stage}" if step.stage else "the build"
+
+
+def whole_of(step: FailedStep) -> str:
+    return f"{step.context}\n{step.highlights}\n{step.ending}\n{step.error}"
 
 
 def _named(step: FailedStep, rules: Sequence[Rule]) -> Finding | None:

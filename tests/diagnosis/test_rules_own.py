@@ -119,6 +119,13 @@ def test_a_trial_says_what_became_of_each_match(rules, tmp_path):
     assert (trial["winner"], "hunter2" in str(trial), (tmp_path / "home").exists()) == ("rules.lock", False, False)
 
 
+def test_the_manuals_trial_is_real_output(rules, tmp_path):
+    busy = "flexlm: all 8 seats are in use"
+    (tmp_path / "console.log").write_text(pipeline(SH, "+ make boot", "compiling", busy, "+ make", "compiling", busy))
+    said = rules("try", "console.log", "--pattern", "seats are in use", "--transient")
+    assert f"--transient\n{said}```" in (Path(__file__).parents[2] / "docs/rules.md").read_text()
+
+
 def test_a_pattern_is_tried_as_a_rule_of_ones_own(rules):
     assert "Winner   --pattern: transient_infra" in rules("try", "a.log", "--pattern", "dead process", "--transient")
     assert "No line matches." in rules("try", "a.log", "--pattern", "live process")

@@ -7,6 +7,36 @@
   watched:
     '^WARNING: Retrying \(Retry\(total=0,.*after connection broken': 'WARNING: Retrying (Retry(total=0, connect=None)) after connection broken by ''NewConnectionError'': /simple/cart/'
 
+- id: package_lists_unreachable
+  classification: dependency
+  kind: specific
+  cause: apt or apk could not fetch a repository's list of packages, and so reports packages as missing.
+  advice: Check the mirror, the proxy and DNS, and then build again. Doubt the package's name only if every list was fetched.
+  near_miss: 'E: Unable to correct problems, you have held broken packages.'
+  watched:
+    '^E: (Unable to locate package |Package \S+ has no installation candidate)': "W: Failed to fetch http://apt.example/InRelease  Temporary failure resolving 'apt.example'\nE: Unable to locate package cart"
+    '^ERROR: (unable to select packages|unsatisfiable constraints)': "WARNING: fetching https://apk.example/main: temporary error (try again later)\nERROR: unable to select packages:"
+  needs: '^(W: Failed to fetch .*(Temporary failure|Could not (resolve|connect)|Unable to connect|timed out|Connection failed| (429|50[0234]) )|WARNING: .*: (temporary error \(try again later\)|network error|DNS lookup error))'
+
+- id: channel_unreachable
+  classification: dependency
+  kind: specific
+  only_at_the_end: true
+  cause: conda could not connect to a channel. It has the same words for a wrong address, a proxy and an outage.
+  advice: Check the channel's address, the proxy, its certificate and DNS, and then build again.
+  near_miss: 'CondaHTTPError: HTTP 503 SERVICE UNAVAILABLE for url <https://packages.example/noarch/repodata.json>'
+  lines:
+    '^CondaHTTPError: HTTP 000 ': 'CondaHTTPError: HTTP 000 CONNECTION FAILED for url <https://packages.example/noarch/repodata.json>'
+
+- id: download_failure_cached
+  classification: dependency
+  kind: specific
+  cause: Maven remembers that a download failed in an earlier build, and did not try it again.
+  advice: Run Maven with `-U`, or delete the artifact's `.lastUpdated` files on the agent. A plain rebuild fails in the same way.
+  near_miss: '[WARNING] Failure to transfer shop:cart/maven-metadata.xml from https://packages.example was cached in the local repository'
+  watched:
+    '^\[(ERROR|FATAL)\].*(Failure to transfer \S+ from \S+ was cached|failed to transfer from \S+ during a previous attempt|Original error: Could not transfer)': '[ERROR] Failure to transfer shop:cart:jar:1.0 from https://packages.example was cached in the local repository'
+
 - id: dependency_conflict
   classification: dependency
   kind: specific

@@ -93,6 +93,26 @@
     'Unable to create ''.*\.lock'': File exists': 'fatal: Unable to create ''/ws/.git/index.lock'': File exists.'
     '^error: Your local changes to the following files would be overwritten': 'error: Your local changes to the following files would be overwritten by checkout:'
 
+- id: package_manager_locked
+  classification: unknown
+  kind: specific
+  only_at_the_end: true
+  cause: Another process on the agent holds apt's lock, most often an automatic upgrade or a concurrent build.
+  advice: Have apt wait with `-o DPkg::Lock::Timeout=300`, switch off automatic upgrades, or put the package in the agent's image.
+  near_miss: 'Waiting for cache lock: Could not get lock /var/lib/dpkg/lock-frontend.'
+  watched:
+    '^E: Could not get lock /var/': 'E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 812 (apt-get)'
+
+- id: checkout_too_slow
+  classification: unknown
+  kind: specific
+  cause: Git was still at work when the checkout's time limit stopped it.
+  advice: Make the clone shallow, use a reference repository, or raise the timeout in the checkout's clone options.
+  near_miss: ' > git fetch origin # timeout=10'
+  lines:
+    '^ERROR: Timeout after \d+ minutes': "ERROR: Timeout after 10 minutes\nReceiving objects:  63% (6300/10000)"
+  needs: '(Receiving objects|Resolving deltas|Updating files): +\d\d?%'
+
 - id: host_unknown
   classification: unknown
   kind: specific
