@@ -50,7 +50,7 @@ def test_a_fetch_that_shows_no_download_from_outside_is_not_retried(command):
         "+ vagrant ssh\nkex_exchange_identification: read: Connection reset by peer",
         "still waiting\nERROR: Timeout after 5 minutes",
         "+ git push apps main\nremote: releasing\nfatal: early EOF",
-        "fatal: unable to access 'https://gti.example/a.git/': Could not resolve host: gti.example",
+        "fatal: unable to access 'https://gti/a.git/': Could not resolve host: gti",
         "java.nio.channels.ClosedChannelException",
         "hudson.remoting.ChannelClosedException: the channel under test is closed",
         "Pod failed: Evicted",

@@ -62,9 +62,8 @@
   near_miss: 'fatal: unable to access ''https://git.example/app.git/'': The requested URL returned error: 404'
   lines:
     'unable to access ''.*'': .*([Tt]imed out|after \d{5,} ms: Could( not|n.t) connect|Connection (was )?reset|Empty reply from server|non-properly terminated|returned error: (429|50[0234]))': 'fatal: unable to access ''https://git.example/app.git/'': The requested URL returned error: 503'
-    # Git has these words both for a wrong name and for a resolver that is down. The remote that Jenkins itself checks
-    # out is seldom misspelt.
-    '^stderr: fatal: unable to access ''.*'': Could not resolve host: [\w-]+\.[\w.-]+': 'stderr: fatal: unable to access ''https://git.example/app.git/'': Could not resolve host: git.example'
+    # Git has these words both for a wrong name and for a resolver that is down. A remote is seldom misspelt.
+    '^(stderr: )?fatal: unable to access ''.*'': Could not resolve host: [\w-]+\.[\w.-]+': 'stderr: fatal: unable to access ''https://git.example/app.git/'': Could not resolve host: git.example'
     '^(stderr: )?ssh\w*: ((connect to host|Connection to) \S+ port \d+: (Connection|Operation) timed out|Could not resolve hostname \S+ (Temporary failure in name resolution|Try again))': "stderr: ssh: connect to host git.example port 22: Connection timed out\nfatal: Could not read from remote repository."
     '^(stderr: )?(kex|ssh)_exchange_identification: .*Connection (reset|closed)': "kex_exchange_identification: read: Connection reset by peer\nfatal: Could not read from remote repository."
     '^(stderr: )?error: RPC failed; (curl (18|28|56|92)|HTTP 50[234])': 'error: RPC failed; curl 92 HTTP/2 stream 5 was not closed cleanly: CANCEL (err 8)'
@@ -189,9 +188,10 @@
   classification: transient_infra
   kind: specific
   cause: A download broke off, or its server did not answer.
-  advice: Build again. If it recurs, check the server, the proxy and DNS.
-  near_miss: 'curl: (6) Could not resolve host: filez.example'
+  advice: Build again. If it recurs, check the address, the server, the proxy and DNS.
+  near_miss: 'curl: (6) Could not resolve host: files'
   lines:
+    '^curl: \(6\) Could not resolve host: [\w-]+\.[\w.-]+': "curl -O https://files.example/a.tgz\ncurl: (6) Could not resolve host: files.example"
     '^curl: \((18|28|92)\) ': "curl -O https://files.example/a.tgz\ncurl: (18) transfer closed with 512 bytes remaining to read"
     # 56 is also the code for a proxy's refusal, and for a missing client certificate.
     '^curl: \(56\) .*([Rr]eset|timed out|errno 104|unexpected eof|non-properly terminated|Failure when receiving|\b(429|50[234])\b)': "curl -O https://files.example/a.tgz\ncurl: (56) Recv failure: Connection reset by peer"
