@@ -104,5 +104,8 @@ def _memory(memory: Recollection) -> Iterator[Row]:
             reopens = f"reopens {memory.reopens}" if memory.reopens else f"last in {past.incident_id}"
             yield "Seen", "; ".join(filter(None, (f"{past.seen} time(s) before, {reopens}", known, past.resolution)))
         else:
-            yield "Similar", f"{past.incident_id} ({past.similarity:g} by {past.by}): {clip(past.failure, 100)}"
+            yield (
+                "Similar",
+                f"{past.incident_id} ({past.similarity:.0%} alike, by {past.by}): {clip(past.failure, 100)}",
+            )
             yield "", "; ".join(filter(None, (known, past.resolution)))

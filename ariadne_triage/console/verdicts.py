@@ -1,7 +1,7 @@
 """`ariadne feedback`: taking a person's words in, and showing what memory now holds."""
 
 import getpass
-from collections.abc import Mapping
+import os
 
 from ariadne_triage.clock import Clock
 from ariadne_triage.console.installation import installation
@@ -22,15 +22,20 @@ def check_flags(confirm: bool, correct: str | None) -> None:
 
 
 def record(
-    incident_id: str, correct: str | None, note: str, by: str | None, namespace: str | None, env: Mapping[str, str]
+    incident_id: str,
+    correct: str | None,
+    note: str,
+    by: str | None,
+    resume: bool,
+    namespace: str | None,
 ) -> feedback.Receipt:
     ref = BuildRef.parse(incident_id)
-    with installation(namespace, env) as there:
+    with installation(namespace, os.environ) as there:
         redact = Redactor(there.settings.secrets)
         name = _text("--by", redact(_login() if by is None else by), MAX_NAME_LENGTH)
         if not name:
             raise InputError("say who you are with --by NAME")
-        said = feedback.Said(name, correct, _text("--note", redact(note), MAX_SENTENCE_LENGTH), Clock().now())
+        said = feedback.Said(name, correct, _text("--note", redact(note), MAX_SENTENCE_LENGTH), Clock().now(), resume)
         return feedback.give(there.store, there.policy, ref, said)
 
 
@@ -42,7 +47,8 @@ def render(receipt: feedback.Receipt) -> str:
         else f"Memory now knows this failure as {now.classification}."
     )
     rows = [f"{'Now':<10} {_told(now)}", *(f"Superseded {_told(old)}" for old in reversed(earlier))]
-    return "\n".join([effect, f"{'Failure':<10} {receipt.fingerprint}", *rows])
+    notes = (one_line(f"Note: {warning}") for warning in receipt.warnings)
+    return "\n".join([effect, f"{'Failure':<10} {receipt.fingerprint}", *rows, *notes])
 
 
 def _told(known: Conclusion) -> str:

@@ -47,7 +47,8 @@ def _last_words(step: FailedStep) -> list[str]:
     in_turn = [(lines, kinds) for group in (places[:2], places[2:]) for kinds in _MOST_TELLING_FIRST for lines in group]
     telling = ([line for line in lines if kind_of(line) in kinds] for lines, kinds in in_turn)
     plain = [line for line in places[0] if kind_of(line) not in (Kind.EXIT, Kind.ADVICE)]
-    output = next(filter(None, telling), plain[-_QUOTED_LINES:])
+    relayed = [line for line in step.ending.split("\n") if _WRAPPER.search(line) and is_output(line)]
+    output = next(filter(None, telling), plain[-_QUOTED_LINES:] or relayed[:1])
     # The first error is often the cause of the others, and the last is what the tool gave up on.
     chosen = [*output[:1], *output[1:][1 - _QUOTED_LINES :]]
     command = filter(is_echo, step.ending.split("\n")[:1])

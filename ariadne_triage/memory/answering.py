@@ -12,8 +12,8 @@ from ariadne_triage.model.basis import REMEMBERED, Answered, Basis
 from ariadne_triage.model.diagnosis import MAX_SENTENCE_LENGTH, Diagnosis, Fact, RequestedAction, Tier
 from ariadne_triage.model.evidence import Bundle
 from ariadne_triage.model.memory import MemoryCell
-from ariadne_triage.model.policy import Action, Policy
-from ariadne_triage.model.rules import Rule, sight, why_not_transient
+from ariadne_triage.model.policy import Policy
+from ariadne_triage.model.rules import Rule, shows
 
 _FACTS = 5
 _PROOFS = {
@@ -33,7 +33,7 @@ def answer(
     action = known.action if declared and declared.classification == known.classification else None
     # All that a green rebuild proved is that its action suits this failure. That must still be so.
     if not known.is_personal and (
-        not _shows_signature(policy.actions.get(known.action or ""), bundle, rules)
+        not (known.action in policy.actions and shows(policy.actions[known.action].signature, bundle, rules))
         or lessons.futile(cell, known.action or "", policy.memory.failed_retries, now)
     ):
         return None
@@ -59,9 +59,3 @@ def answer(
         reason=known.advice,
     )
     return Answered(diagnosis, Basis(remembered_from=known.incident_id))
-
-
-def _shows_signature(action: Action | None, bundle: Bundle, rules: Sequence[Rule]) -> bool:
-    if action and action.signature:
-        return sight(action.signature, bundle) is not None
-    return action is not None and why_not_transient(bundle, rules) is None

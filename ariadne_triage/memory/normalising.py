@@ -1,6 +1,7 @@
 """Taking out of a line what differs between two showings of one failure. A change needs a new fingerprint version."""
 
 import re
+import string
 
 from ariadne_triage.model.evidence import JenkinsEvidence
 
@@ -38,16 +39,23 @@ _VARYING = [
         (r"(?i)(agent|node|worker|slave|executor|runner|builder|host|vm|build|job)[-_]?\d+", r"\1"),
         (r"(?<=on endpoint )[a-z]+_[a-z]+|(?<=host id: )\S+", "0"),
         # Kubernetes makes up the ends of names from consonants and digits.
-        (r"(?:-[bcdfghj-np-tv-xz0-9]{8,10})?(?:-[bcdfghj-np-tv-xz0-9]{5})+\b(?<!CVE-\d{4}-\d{5})", "-0"),
+        (r"(?:-[bcdfghj-np-tv-xz0-9]{8,10})?(?:-[bcdfghj-np-tv-xz0-9]{5})+\b", "-0"),
         (r"\b0x[0-9a-fA-F]+\b|(?<![A-Za-z0-9])(?=[a-f]*\d|[a-f]{8})[0-9a-f]{6,}(?![A-Za-z0-9])", "0"),
         (rf"(?<![\w.])(?:\d+(?:[.,]\d+)? ?{_UNIT}(?![A-Za-z]) ?)+", "0 "),
     )
 ]
+# Codes that look like ids. Their digits are hidden from all the rest, as characters of private use.
+_LONG_CODE = re.compile(
+    r"\bCVE-\d+-\d+|\b[A-Z]{3,5}-\d{4,5}\b|\b0x[8Cc][0-9A-Fa-f]{7}\b|\bERROR \d{4} \(\w{5}\)"
+    r"|(?i:(?:code|errno)[ :=('\"]{1,4}-?\d{4,10}|sqlstate[ :=(\['\"]{1,4}\w{5})\b"
+)
+_HIDDEN = {ord(digit): 0xE000 + int(digit, 16) + 16 * digit.isupper() for digit in string.hexdigits}
+_SHOWN = {hidden: digit for digit, hidden in _HIDDEN.items()}
 # The numbers that tell one failure from another: codes, versions, and the short ends of names such as `test_step2`.
 _NUMBER = re.compile(
-    r"(CVE-\d+-\d+|\b[A-Z]{1,5}\d{3,5}\b|(?<=[a-zA-Z_])\d{1,3}(?!\d)(?:\.\d+)*|(?:[=@~^]|\d+\.)\d+(?:\.\d+)+"
+    r"(\b[A-Z]{1,5}\d{3,5}\b|(?<=[a-zA-Z_])\d{1,3}(?!\d)(?:\.\d+)*|(?:[=@~^]|\d+\.)\d+(?:\.\d+)+"
     r"|(?i:code|status|version|errno|signal|error|http(?:/[\d.]+)?|returned|response)(?: is)?"
-    r"[ :=(]{1,2}\d{1,3}\b(?![.:]\d)"
+    r"[ :=('\"]{1,4}-?\d{1,3}\b(?![.:]\d)"
     r"|(?<![\w.-])[a-z][a-z_-]*:\d\d?(?:\.\d+)*(?![\d:])"  # An image's tag.
     r"|(?<![:\d])[45]\d\d (?=[A-Z][a-z]+)|curl: \(\d+\))"
     r"|\d+(?:[.,:]\d+)*"
@@ -65,13 +73,14 @@ _ZEROS = re.compile(r"\b0(?:[-/:., ]+0\b)+")
 
 def normalised(line: str, build: JenkinsEvidence) -> str:
     text = _without_own_names(line[: 4 * MAX_LINE].strip(), build)
+    text = _LONG_CODE.sub(lambda code: code[0].translate(_HIDDEN), text)
     if _NO_ANSWER.search(text):  # Which file was being fetched when a server went away is chance.
         text = _FETCHED.sub(r"\1", text)
     for pattern, mark in _VARYING:
         text = pattern.sub(mark, text)
     text = _LONG_WORD.sub(lambda word: "0" if _is_made_up(word[0]) else word[0], text)
     text = _NUMBER.sub(lambda number: number[1] or "0", text)
-    return " ".join(_ZEROS.sub("0", text).split())[:MAX_LINE]
+    return " ".join(_ZEROS.sub("0", text).translate(_SHOWN).split())[:MAX_LINE]
 
 
 def _without_own_names(text: str, build: JenkinsEvidence) -> str:

@@ -62,6 +62,7 @@ def _resolution(cell: MemoryCell) -> Iterator[str]:
         tries = cell.green_rebuilds + cell.red_rebuilds
         yield f"{cell.rebuilds[-1].action} ended green {cell.green_rebuilds} time(s) in {tries}"
     if verdict := cell.verdict:
-        yield f"{verdict.proof} by {verdict.by}" + (f": {verdict.advice}" if verdict.advice else "")
-    elif cell.draft and not cell.promoted and (said := cell.draft.cause or cell.draft.advice):
-        yield f"{cell.draft.tier} thought: {said}"
+        said = "the last diagnosis was called wrong" if verdict.withdraws else verdict.proof
+        yield f"{said} by {verdict.by}" + (f": {verdict.advice}" if verdict.advice else "")
+    elif cell.draft and not cell.promoted and (thought := cell.draft.cause or cell.draft.advice):
+        yield f"{cell.draft.tier} thought: {thought}"

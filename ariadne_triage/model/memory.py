@@ -78,6 +78,8 @@ class MemoryCell(Stored):
     """The last thing that a model concluded. It answers nothing."""
     conclusions: tuple[Conclusion, ...] = ()
     """Those that were promoted. Each supersedes the one before."""
+    resumed_at: datetime | None = None
+    """When a person last asked for retries to go on. The rebuilds before that count against them no more."""
     vector: Vector | None = None
 
     @property

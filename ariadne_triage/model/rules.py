@@ -9,7 +9,18 @@ from ariadne_triage.model.faults import exhausted_agent, last_word, other_failur
 from ariadne_triage.model.rule import Finding, Rule
 from ariadne_triage.model.signature import Signature, is_echo
 
-__all__ = ["Finding", "Rule", "Sighting", "describe", "explain", "fault_in", "sight", "whole_of", "why_not_transient"]
+__all__ = [
+    "Finding",
+    "Rule",
+    "Sighting",
+    "describe",
+    "explain",
+    "fault_in",
+    "shows",
+    "sight",
+    "whole_of",
+    "why_not_transient",
+]
 
 _CLOCK_SKEW = timedelta(seconds=5)
 
@@ -68,6 +79,11 @@ def sight(signature: Signature, bundle: Bundle) -> Sighting | None:
         if line := signature.find(text):
             return Sighting(line, source, reference)
     return None
+
+
+def shows(signature: Signature | None, bundle: Bundle, rules: Sequence[Rule]) -> bool:
+    """Whether the build has the failure that an action is for. A retry has no signature of its own."""
+    return sight(signature, bundle) is not None if signature else why_not_transient(bundle, rules) is None
 
 
 def describe(step: FailedStep) -> str:

@@ -11,6 +11,7 @@ from ariadne_triage.model.evidence import Bundle
 from ariadne_triage.model.incident import Kind
 from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.model.reasons import Reason
+from ariadne_triage.model.rules import shows
 from ariadne_triage.pipeline.consult import Silence, ask
 from ariadne_triage.pipeline.remember import MODELS, Remembered, fit_to_send, keep_draft, remember
 from ariadne_triage.pipeline.routing import Onward, Outcome
@@ -47,6 +48,8 @@ def diagnose(run: Run, advisers: Advisers) -> Outcome:
                 run.note(Kind.TIER_FAILED, answer.detail, reason=answer.reason, tier=tier)
         elif answer and answer.diagnosis.incident_id != run.ref.id:
             astray = answer  # It stands only if there is no other, so that the gate can say what is wrong with it.
+        elif answer and tier in MODELS and best and _is_named(best, known.cell) and _is_refuted(run, answer, bundle):
+            continue
         elif answer and (best is None or _outranks(answer, best, known.cell)):
             best = answer
             if _settles(best, known.cell):
@@ -82,6 +85,13 @@ def _outranks(later: Answered, best: Answered, cell: MemoryCell) -> bool:
         return True
     elaborates = old.classification in (new.classification, UNKNOWN)
     return new.confidence >= (_SURE_ENOUGH_TO_ELABORATE if elaborates else old.confidence)
+
+
+def _is_refuted(run: Run, answer: Answered, bundle: Bundle) -> bool:
+    """Its class is that of an action, and the build shows no such failure."""
+    actions = [a for a in run.policy.actions.values() if a.classification == answer.diagnosis.classification]
+    catalogue = rules_for(run.policy, run.ref.job)
+    return bool(actions) and not any(shows(action.signature, bundle, catalogue) for action in actions)
 
 
 def _says_nothing(answer: Answered) -> bool:

@@ -1,12 +1,14 @@
 """A person's word on a diagnosis. It goes on the incident, and into memory, where it supersedes what came before."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from ariadne_triage.errors import InputError
 from ariadne_triage.memory import cells, learning
 from ariadne_triage.memory.fingerprint import fingerprint
-from ariadne_triage.model.diagnosis import UNKNOWN
+from ariadne_triage.model import lessons
+from ariadne_triage.model.diagnosis import TRANSIENT, UNKNOWN, Tier
 from ariadne_triage.model.evidence import Evidence
 from ariadne_triage.model.identity import BuildRef
 from ariadne_triage.model.incident import Event, Incident, Kind
@@ -22,12 +24,14 @@ class Said(NamedTuple):
     """None confirms the diagnosis."""
     note: str
     at: datetime
+    resume: bool = False
 
 
 class Receipt(Record):
     incident_id: str
     fingerprint: str
     conclusions: tuple[Conclusion, ...]
+    warnings: tuple[str, ...]
 
 
 def give(store: Store, policy: Policy, ref: BuildRef, said: Said) -> Receipt:
@@ -35,7 +39,7 @@ def give(store: Store, policy: Policy, ref: BuildRef, said: Said) -> Receipt:
     if incident is None:
         raise InputError(f"there is no incident {ref.id}; check ARIADNE_HOME, or give --namespace for a cluster's")
     verdict, name = _verdict(incident, policy, said), _cell_of(store, incident)
-    cell = update(store, MemoryCell, name, lambda cell: cells.with_promotion(cell, _with_note(verdict, said, cell)))
+    cell = update(store, MemoryCell, name, lambda cell: _told(cell, verdict, said))
     event = Event(
         at=said.at,
         kind=Kind.FEEDBACK,
@@ -46,7 +50,8 @@ def give(store: Store, policy: Policy, ref: BuildRef, said: Said) -> Receipt:
     )
     # A note moves nothing, so it needs no ownership.
     update(store, Incident, ref.name, lambda known: known.model_copy(update={"events": (*known.events, event)}))
-    return Receipt(incident_id=ref.id, fingerprint=name, conclusions=cell.conclusions)
+    warnings = tuple(_warnings(cell, policy, ref.job, said.at))
+    return Receipt(incident_id=ref.id, fingerprint=name, conclusions=cell.conclusions, warnings=warnings)
 
 
 def _verdict(incident: Incident, policy: Policy, said: Said) -> Conclusion:
@@ -76,12 +81,28 @@ def _verdict(incident: Incident, policy: Policy, said: Said) -> Conclusion:
     )
 
 
-def _with_note(verdict: Conclusion, said: Said, cell: MemoryCell) -> Conclusion:
-    """Agreeing with a colleague does not take their note away."""
+def _told(cell: MemoryCell, verdict: Conclusion, said: Said) -> MemoryCell:
     before = cell.verdict
-    if said.note or before is None or before.classification != verdict.classification or not before.advice:
-        return verdict
-    return verdict.model_copy(update={"advice": before.advice})
+    if before and before.classification != verdict.classification:
+        if said.classification is None:  # Whoever says "confirm" may well mean the correction.
+            raise InputError(
+                f"{before.by} has corrected this failure to {before.classification}, and {verdict.incident_id} was "
+                f"diagnosed as {verdict.classification}; say which is right with --correct CLASSIFICATION"
+            )
+    elif before and before.advice and not said.note:  # Agreeing with a colleague does not take their note away.
+        verdict = verdict.model_copy(update={"advice": before.advice})
+    return cells.with_promotion(cell, verdict).model_copy(update={"resumed_at": said.at} if said.resume else {})
+
+
+def _warnings(cell: MemoryCell, policy: Policy, job: str, now: datetime) -> Iterator[str]:
+    if Tier.MEMORY not in policy.settings_for(job).tiers:
+        yield f"the tiers of {job} leave out memory, which therefore does not answer for it"
+    action = (cell.promoted and cell.promoted.action) or ""
+    futile = lessons.futile(cell, action, policy.memory.failed_retries, now)
+    if action and (stopped := futile or lessons.chronic(cell, policy.memory.chronic_days, now)):
+        yield f"retries stay stopped until --resume-retries is given: {stopped}"
+    if cell.promoted and (cell.promoted.proof, cell.promoted.classification) == ("corrected", TRANSIENT):
+        yield "a retry also takes a transient rule that matches the failure; see `ariadne rules try`"
 
 
 def _cell_of(store: Store, incident: Incident) -> str:

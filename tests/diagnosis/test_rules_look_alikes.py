@@ -49,6 +49,7 @@ def test_a_fetch_that_shows_no_download_from_outside_is_not_retried(command):
         "+ scp a web.example:\nssh: connect to host web.example port 22: Connection timed out",
         "+ vagrant ssh\nkex_exchange_identification: read: Connection reset by peer",
         "still waiting\nERROR: Timeout after 5 minutes",
+        "remote: possible repository corruption on the remote side.\nfatal: early EOF\nfatal: index-pack",
         "+ git push apps main\nremote: releasing\nfatal: early EOF",
         "fatal: unable to access 'https://gti/a.git/': Could not resolve host: gti",
         "java.nio.channels.ClosedChannelException",

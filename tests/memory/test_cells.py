@@ -19,7 +19,7 @@ def day(number):
 
 
 def history(days, cell=BLANK):
-    """One character a day: g for a green rebuild, r for a red, o for a green of another commit, s for seen alone."""
+    """A sign a day: g and r for a green and a red rebuild, o for a green of another commit, s for seen, ! resumes."""
     for number, what in enumerate(days):
         ref = BuildRef("app", number + 1)
         if what in "gros":
@@ -28,7 +28,7 @@ def history(days, cell=BLANK):
             ended = {"green": what != "r", "same_commit": what != "o"}
             cell = cells.with_rebuild(cell, Rebuilt(incident_id=ref.id, at=day(number), action="retry", **ended))
         if what == "!":
-            cell = cells.with_promotion(cell, concluded("confirmed", at=day(number)))
+            cell = cell.model_copy(update={"resumed_at": day(number)})
     return cell
 
 

@@ -28,8 +28,8 @@ def thinks(world, classification="dependency", tiers=EVERY_TIER, **changes):
     return hermes
 
 
-def say(world, incident, classification=None, note=""):
-    said = feedback.Said("ops", classification, note, world.clock.now())
+def say(world, incident, classification=None, note="", resume=False):
+    said = feedback.Said("ops", classification, note, world.clock.now(), resume)
     return feedback.give(world.store, world.policy, incident.ref, said)
 
 
@@ -140,13 +140,15 @@ def test_memory_cannot_stand_in_for_the_signature(world):
     assert (*ending(second), world.posts) == ("human_required", "evidence_signature_missing", [])
 
 
-def test_retries_that_do_not_help_are_stopped_until_a_person_answers(world):
+def test_retries_that_do_not_help_are_stopped_until_a_person_resumes_them(world):
     def hopeless():
         return world.triage(world.build(world.job(shell(NETWORK_FAULT, 1), name=f"job{len(world.jenkins.jobs)}")))
 
     incidents = [hopeless() for _ in range(4)]
     assert [one.last_move.reason for one in incidents] == [*["rebuild_failed"] * 3, "retries_do_not_help"]
-    say(world, incidents[-1])
+    assert "--resume-retries" in say(world, incidents[-1]).warnings[0]
+    assert again(world, NETWORK_FAULT).last_move.reason == "retries_do_not_help"
+    assert say(world, incidents[-1], resume=True).warnings == ()
     assert (again(world, NETWORK_FAULT).state, len(world.posts)) == ("resolved", 4)
 
 
@@ -234,3 +236,17 @@ def test_a_model_that_did_not_know_is_asked_again(world):
     hermes = thinks(world, "unknown")
     tiers = [again(world, "cp: app.tar: No space left on device").diagnosis.tier for _ in range(2)]
     assert (tiers, len(hermes.runs)) == (["rules", "rules"], 2)
+
+
+def test_a_bare_confirmation_does_not_undo_a_correction(world):
+    first = again(world, NETWORK_FAULT)
+    say(world, first, "dependency")
+    with pytest.raises(InputError, match="ops has corrected this failure to dependency"):
+        say(world, first)
+    assert cell(world).verdict.classification == "dependency"
+    assert say(world, first, "transient_infra").conclusions[-1].action == "retry_transient_infra"
+
+
+def test_a_model_that_asks_for_what_the_evidence_refutes_replaces_no_specific_rule(world):
+    thinks(world, "transient_infra")
+    assert again(world, "cp: app.tar: No space left on device").diagnosis.classification == "storage_or_hardware"

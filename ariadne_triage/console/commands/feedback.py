@@ -1,6 +1,5 @@
 """The command by which a person confirms or corrects a diagnosis."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -22,6 +21,9 @@ def feedback(
     ] = None,
     note: Annotated[str, typer.Option(metavar="TEXT", help="What mends it. Later incidents give this as advice.")] = "",
     by: Annotated[str | None, typer.Option(metavar="NAME", help="Who says so. The default is your login name.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume-retries", help="Retry again, where retries had not helped or it was chronic.")
+    ] = False,
     namespace: Namespace = None,
     as_json: AsJson = False,
 ) -> None:
@@ -29,5 +31,5 @@ def feedback(
     from ariadne_triage.console import verdicts
 
     verdicts.check_flags(confirm, correct)
-    receipt = verdicts.record(incident, correct, note, by, namespace, os.environ)
+    receipt = verdicts.record(incident, correct, note, by, resume, namespace)
     typer.echo(receipt.model_dump_json(indent=2) if as_json else verdicts.render(receipt))

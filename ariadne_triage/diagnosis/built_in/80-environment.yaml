@@ -111,7 +111,17 @@
   near_miss: ' > git fetch origin # timeout=10'
   lines:
     '^ERROR: Timeout after \d+ minutes': "ERROR: Timeout after 10 minutes\nReceiving objects:  63% (6300/10000)"
-  needs: '(Receiving objects|Resolving deltas|Updating files): +\d\d?%'
+  needs: '(Receiving objects|Resolving deltas|Updating files): +\d\d?%|remote: (Enumerating|Counting|Compressing) objects'
+
+- id: script_vanished
+  classification: unknown
+  kind: specific
+  cause: Jenkins lost track of the step's script, which was killed or stalled. The agent itself stayed connected.
+  advice: Look for a kill or a restart in the agent's container, and for a slow workspace volume. The script may still be running.
+  near_miss: 'wrapper script finished'
+  watched:
+    '^wrapper script does not seem to be touching the log file': 'wrapper script does not seem to be touching the log file in /ws/app@tmp/durable-1f'
+  unless: 'Agent was removed|ChannelClosed|Evicted|evicted|was deleted|offline|agent to come back'
 
 - id: host_unknown
   classification: unknown

@@ -74,6 +74,7 @@
     - '^fatal: (Could not read from remote repository|[Tt]he remote end hung up|(fetch-pack: invalid )?index-pack|expected flush|expected ''packfile'')|^fetch-pack: unexpected disconnect|^error: \d+ bytes of body|^Please make sure you have the correct access rights|^and the repository exists|^Connection (reset|closed) by \S+ port \d+$'
     - '^fatal: clone of ''.*'' into submodule path |^Failed to clone ''.*'' a second time'
   needs: 'fatal: (unable to access|Could not read from remote repository)|(index|fetch)-pack|unpack-objects|error: RPC failed; |hudson\.plugins\.git\.|Error (cloning|fetching) remote repo'
+  unless: 'repository corruption on the remote side'
 
 - id: registry_unreachable
   classification: transient_infra
@@ -166,7 +167,7 @@
     '^Error: (looks like .* is not a valid chart repository|(failed to fetch|could not download) https?://\S+(\.tgz|/index\.yaml)).*(i/o timeout|TLS handshake timeout|connection reset by peer|: (429|50[0234]) \w)': 'Error: failed to fetch https://charts.example/cart-1.0.tgz : 503 Service Unavailable'
     '^Error while installing \S+ v\S+ .*(i/o timeout|TLS handshake timeout|connection reset by peer|Client\.Timeout exceeded)': '│ Error while installing shop/cart v1.0.0: net/http: TLS handshake timeout'
   aftermath: ['^[│╵]$|^(install|update) \[--|^An error occurred while installing \S+ \(|^continue\.$|^In Gemfile:$']
-  prelude: ['^error: failed to (download|get `)|^Error: Failed to install provider']
+  prelude: ['^error: failed to (download|get `)|^(│ )?Error: Failed to install provider']
   needs: 'error: failed to (download|get `)|@v\d|NU1301|NuGet\.targets|Gem::|while (downloading|installing) |chart repository|\.tgz|/index\.yaml'
 
 - id: system_package_download
