@@ -16,7 +16,7 @@ from ariadne_triage.pipeline.run import Run
 
 
 def recurred(run: Run, jenkins: Jenkins, action: Action, rebuilt: Build) -> bool | None:
-    """None if the rebuild cannot be read."""
+    """None if what can be read of the rebuild does not tell."""
     if not rebuilt.has_failed:
         return False
     ref, policy, now = BuildRef(run.ref.job, rebuilt.number), run.policy, run.clock.now()
@@ -24,11 +24,16 @@ def recurred(run: Run, jenkins: Jenkins, action: Action, rebuilt: Build) -> bool
         watched = watched_for(policy, ref.job)
         facts = from_jenkins(jenkins, ref, rebuilt, policy=policy, watched=watched, redact=run.redact, now=now)
         again = assemble(facts, Context(log_evidence=LogEvidence()), run.redact, now)
-        if fingerprint(again.jenkins).id == fingerprint(run.evidence().bundle.jenkins).id:
-            return True
+        first = run.evidence().bundle
     except AriadneError as error:
         run.say(f"build {rebuilt.number} was not read: {error}")
         return None
-    if action.signature:
-        return sight(action.signature, again) is not None
-    return any(fault_in(step, rules_for(policy, ref.job)) for step in again.jenkins.failed_steps)
+    if fingerprint(again.jenkins).id == fingerprint(first.jenkins).id:
+        return True
+    if action.signature is None:
+        seen, unread = any(fault_in(step, rules_for(policy, ref.job)) for step in again.jenkins.failed_steps), False
+    else:
+        seen = sight(action.signature, again) is not None
+        # The rebuild's pod logs are not read, since this step has no way to OpenSearch.
+        unread = (before := sight(action.signature, first)) is not None and before.source != "jenkins"
+    return True if seen else None if unread or again.jenkins.gaps else False

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from ariadne_triage.demo.serving import Response
 from ariadne_triage.errors import BadReplyError, InputError
 from ariadne_triage.model.memory import MemoryCell
 from ariadne_triage.pipeline import feedback
@@ -250,3 +251,9 @@ def test_a_bare_confirmation_does_not_undo_a_correction(world):
 def test_a_model_that_asks_for_what_the_evidence_refutes_replaces_no_specific_rule(world):
     thinks(world, "transient_infra")
     assert again(world, "cp: app.tar: No space left on device").diagnosis.classification == "storage_or_hardware"
+
+
+def test_a_red_rebuild_whose_console_is_lost_counts_against_the_retry(world):
+    world.wire = lambda request, forward: Response(404) if request.path.endswith("/2/consoleText") else forward()
+    world.triage(world.build(world.job(shell(NETWORK_FAULT, 1), kind="freestyle")))
+    assert [(rebuilt.green, rebuilt.recurred) for rebuilt in cell(world).rebuilds] == [(False, None)]
